@@ -190,6 +190,7 @@ struct tw_record {
 	struct tw_row spill;		/* calls that got no row */
 	unsigned long refused_at;	/* jiffies, when it got no block */
 	unsigned int error_rows;
+	u8 row_types;			/* a bit for each that it has */
 
 	/* Fixed at birth. */
 	u64 serial;

@@ -45,6 +45,7 @@ struct tw_row *tw_row_add(struct tw_record *record, u64 key)
 		return key < TW_CALLS ? &record->spill : NULL;
 
 	record->error_rows += is_error;
+	WRITE_ONCE(record->row_types, record->row_types | BIT(tw_key_type(key)));
 	row = &block->rows[block->used];
 	memset(row, 0, sizeof(*row));
 	row->key = key;
@@ -85,6 +86,7 @@ void tw_rows_fold(struct tw_record *from, struct tw_record *to)
 	if (!to->blocks && to->quota == from->quota) {
 		memcpy(to->buckets, from->buckets, sizeof(to->buckets));
 		to->error_rows = from->error_rows;
+		WRITE_ONCE(to->row_types, from->row_types);
 		WRITE_ONCE(to->blocks, from->blocks);
 		from->blocks = NULL;
 	}

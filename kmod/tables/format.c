@@ -6,9 +6,6 @@
 
 /* With this, the longest stack fits a line. No other line comes near. */
 #define MAX_FUNCTION 64
-#define MAX_PAD 32
-#define BLANKS 0x2020202020202020ULL
-#define ZEROES 0x3030303030303030ULL
 
 const char * const tw_state_names[] = {
 	[TW_USER] = "user",
@@ -25,123 +22,118 @@ const char * const tw_state_names[] = {
 	[TW_VACANT] = "",
 };
 
-static void append(struct tw_reader *reader, const char *text, size_t length)
-{
-	length = min_t(size_t, length, TW_LINE_SIZE - reader->length);
-	memcpy(reader->line + reader->length, text, length);
-	reader->length += length;
-}
-
 /*
- * A large node's tables have millions of fields. So blanks and digits are
- * stored a word at a time, and what overshoots is written over by the next.
+ * A large node's tables have millions of fields. So a line begins as blanks,
+ * and each field is written straight to its place. One that is too wide takes
+ * its room from the blanks after it, and what passes the line's end is cut.
  */
-static __always_inline void store(char *to, int word, u64 bytes)
-{
-	((u64 *)to)[word] = bytes;	/* x86 needs no alignment */
-}
-
-/*
- * Go to where a field of this length starts, with room there for a word.
- * Padding is owed until something follows it, and a field that is too wide
- * takes its room from later padding.
- */
-static __always_inline char *begin_field(struct tw_reader *reader, int length)
-{
-	size_t used = min_t(size_t, reader->length, TW_LINE_SIZE - 2 * MAX_PAD);
-	int width = reader->column->width;
-	int gap = width - length - reader->behind;
-	char *to = reader->line + used;
-
-	store(to, 0, BLANKS);
-	store(to, 1, BLANKS);
-	store(to, 2, BLANKS);
-	store(to, 3, BLANKS);
-	reader->column++;
-	reader->behind = 0;
-	if (width < 0) {
-		gap += length - width;
-		reader->behind = length + width;
-	}
-	if (unlikely(gap < 0)) {
-		reader->behind -= gap;
-		gap = 0;
-	}
-	gap = min(gap + (used > 0), MAX_PAD);
-	reader->length = used + gap;
-	return to + gap;
-}
-
 void tw_line_begin(struct tw_reader *reader)
 {
+	memset(reader->line, ' ', reader->next - reader->line);
 	reader->column = reader->table->columns;
-	reader->length = 0;
-	reader->behind = 0;
+	reader->margin = reader->line;
+	reader->next = reader->line;
 }
 
-void tw_line_header(struct tw_reader *reader)
+static __always_inline char *line_end(const struct tw_reader *reader)
 {
-	tw_line_begin(reader);
-	while (reader->column->name)
-		tw_put_word(reader, reader->column->name);
+	return reader->line + TW_LINE_SIZE - 1;
 }
 
-static void put_field(struct tw_reader *reader, const char *text, int length)
+/* Go to the next column, and return where text in it starts. */
+static __always_inline char *begin_field(struct tw_reader *reader)
 {
-	begin_field(reader, length);
-	append(reader, text, length);
+	char *start = max(reader->margin, reader->next);
+	int width = reader->column++->width;
+
+	reader->margin += abs(width) + 1;
+	return start;
 }
 
-static noinline void put_long_number(struct tw_reader *reader, u64 number)
+static __always_inline void end_field(struct tw_reader *reader, char *end)
 {
-	char digits[20], *end = digits + sizeof(digits), *first = end;
-
-	for (; number; number /= 10)
-		*--first = '0' + number % 10;
-	put_field(reader, first, end - first);
+	reader->next = min(end, line_end(reader)) + 1;
 }
 
-void tw_put_number(struct tw_reader *reader, u64 number)
+static __always_inline char *append(const struct tw_reader *reader, char *to,
+				    const char *text)
 {
-	u32 rest = number;
-	u64 digits = 0;
-	int length = 1;
+	const char *end = line_end(reader);
 
-	if (number >= 100000000) {
-		put_long_number(reader, number);
-		return;
-	}
-	/* The first digit ends up in the lowest byte. */
-	for (; rest >= 10; rest /= 10, length++)
-		digits = (digits | rest % 10) << 8;
-	store(begin_field(reader, length), 0, digits | rest | ZEROES);
-	reader->length += length;
+	while (*text && to < end)
+		*to++ = *text++;
+	return to;
 }
 
 void tw_put_word(struct tw_reader *reader, const char *word)
 {
-	if (!*word)
-		word = "-";
-	put_field(reader, word, strlen(word));
+	end_field(reader, append(reader, begin_field(reader), *word ? word : "-"));
 }
 
-void tw_put_text(struct tw_reader *reader, const char *text, size_t size)
+void tw_line_header(struct tw_reader *reader)
 {
-	char escaped[4 * TW_NAME_SIZE + 1], *end = escaped;
-	size_t length = strnlen(text, min_t(size_t, size, TW_NAME_SIZE)), i;
+	const char *name;
+
+	tw_line_begin(reader);
+	while ((name = reader->column->name)) {
+		int gap = reader->column->width - (int)strlen(name);
+
+		if (gap > 0)
+			reader->next = max(reader->next, reader->margin + gap);
+		tw_put_word(reader, name);
+	}
+}
+
+static noinline void put_number_as_word(struct tw_reader *reader, u64 number)
+{
+	char digits[21];
+
+	sprintf(digits, "%llu", number);
+	tw_put_word(reader, digits);
+}
+
+void tw_put_number(struct tw_reader *reader, u64 number)
+{
+	char *end = reader->margin + reader->column->width, *at = end;
+	const char *first = max(reader->margin, reader->next);
+	u64 rest = number;
+
+	while (at > first) {
+		*--at = '0' + rest % 10;
+		rest /= 10;
+		if (!rest) {
+			reader->column++;
+			reader->margin = end + 1;
+			reader->next = end + 1;
+			return;
+		}
+	}
+	/* It is too wide, or in a column of text. This covers what was stored. */
+	put_number_as_word(reader, number);
+}
+
+/* @to needs room for four times @size, and a zero. */
+static void escape(char *to, const char *text, size_t size)
+{
+	size_t length = strnlen(text, size), i;
 
 	for (i = 0; i < length; i++) {
 		u8 byte = text[i];
 
+		/* Alone, - and * stand for no value and for many. */
 		if (byte > ' ' && byte <= '~' && byte != '\\' &&
 		    (length > 1 || (byte != '-' && byte != '*')))
-			*end++ = byte;
+			*to++ = byte;
 		else
-			end += sprintf(end, "\\x%02x", byte);
+			to += sprintf(to, "\\x%02x", byte);
 	}
-	if (!length)
-		*end++ = '-';
-	put_field(reader, escaped, end - escaped);
+	*to = '\0';
+}
+
+void tw_put_text(struct tw_reader *reader, const char *text, size_t size)
+{
+	escape(reader->escaped, text, min_t(size_t, size, TW_NAME_SIZE));
+	tw_put_word(reader, reader->escaped);
 }
 
 void tw_put_process(struct tw_reader *reader, const struct tw_record *record)
@@ -152,16 +144,33 @@ void tw_put_process(struct tw_reader *reader, const struct tw_record *record)
 
 void tw_put_record(struct tw_reader *reader, struct tw_record *record)
 {
+	struct tw_head *head = &reader->head;
+
+	if (head->column) {
+		memcpy(reader->line, head->text, sizeof(head->text));
+		reader->column = head->column;
+		reader->margin = head->margin;
+		reader->next = head->next;
+		return;
+	}
 	tw_put_process(reader, record);
 	tw_put_number(reader, tw_is_thread(record) ? tw_thread_of(record)->tid : 0);
+	memcpy(head->text, reader->line, sizeof(head->text));
+	head->column = reader->column;
+	head->margin = reader->margin;
+	head->next = reader->next;
 }
 
 void tw_put_comm(struct tw_reader *reader, struct tw_record *record)
 {
-	if (!reader->named)
-		tw_view_name(record, reader->comm);
-	reader->named = true;
-	tw_put_text(reader, reader->comm, TASK_COMM_LEN);
+	char comm[TASK_COMM_LEN];
+
+	if (!reader->named) {
+		tw_view_name(record, comm);
+		escape(reader->comm, comm, sizeof(comm));
+		reader->named = true;
+	}
+	tw_put_word(reader, reader->comm);
 }
 
 void tw_put_call(struct tw_reader *reader, unsigned int call)
@@ -206,14 +215,13 @@ void tw_put_function(struct tw_reader *reader, s32 address)
 void tw_put_frames(struct tw_reader *reader, const struct tw_stack *stack)
 {
 	unsigned int i = stack->depth;
+	char *to = begin_field(reader);
 
-	begin_field(reader, 0);
 	while (i--) {
 		/* A call can be the last instruction of its function. */
-		const char *name = function_at(reader, stack->frames[i] - 1L);
-
-		append(reader, name, strlen(name));
+		to = append(reader, to, function_at(reader, stack->frames[i] - 1L));
 		if (i)
-			append(reader, ";", 1);
+			to = append(reader, to, ";");
 	}
+	end_field(reader, to);
 }

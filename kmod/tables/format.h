@@ -26,6 +26,7 @@ void tw_put_text(struct tw_reader *reader, const char *text, size_t size);
 void tw_put_word(struct tw_reader *reader, const char *word);
 
 void tw_put_process(struct tw_reader *reader, const struct tw_record *record);
+/* These two take the cursor's record, and the first must begin a line. */
 void tw_put_record(struct tw_reader *reader, struct tw_record *record);
 void tw_put_comm(struct tw_reader *reader, struct tw_record *record);
 void tw_put_call(struct tw_reader *reader, unsigned int call);

@@ -16,6 +16,7 @@ static void next_record(struct tw_reader *reader)
 	if (reader->table->line_of_record)
 		tw_cursor_next(&reader->cursor, is_visible, &reader->access);
 	reader->named = false;
+	reader->head.column = NULL;
 	reader->step = 0;
 	memset(&reader->place, 0, sizeof(reader->place));
 	memset(&reader->withheld, 0, sizeof(reader->withheld));
@@ -79,8 +80,9 @@ static int lines_show(struct seq_file *file, void *data)
 {
 	struct tw_reader *reader = data;
 
-	seq_write(file, reader->line, reader->length);
-	seq_putc(file, '\n');
+	/* The last field's blank ends the line. */
+	reader->next[-1] = '\n';
+	seq_write(file, reader->line, reader->next - reader->line);
 	return 0;
 }
 
@@ -116,6 +118,7 @@ int tw_reader_open(struct file *file, const struct tw_table *table,
 		free_reader(reader);
 		return err;
 	}
+	reader->next = reader->line + TW_LINE_SIZE;
 	reader->table = table;
 	reader->access = *access;
 	((struct seq_file *)file->private_data)->private = reader;

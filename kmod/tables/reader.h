@@ -33,6 +33,13 @@ struct tw_table {
 #define TW_LINE_SIZE 2048
 #define TW_SEEN_STACKS 512
 
+/* The first three columns of a record's lines, which are alike in all. */
+struct tw_head {
+	const struct tw_column *column;	/* NULL until they are made */
+	char *margin, *next;
+	char text[48];			/* a u64, two u32, and blanks */
+};
+
 struct tw_reader {
 	const struct tw_table *table;
 	struct tw_access access;
@@ -40,8 +47,9 @@ struct tw_reader {
 	bool ended;
 
 	struct tw_cursor cursor;
-	char comm[TASK_COMM_LEN];	/* of the cursor's record, once looked up */
-	bool named;
+	bool named;			/* @comm is that of the cursor's record, */
+	char comm[4 * TASK_COMM_LEN + 1];	/* escaped */
+	struct tw_head head;
 
 	/* The table's own, and zero at each new record and after the last. */
 	unsigned int step;
@@ -55,11 +63,14 @@ struct tw_reader {
 	};
 
 	const struct tw_column *column;	/* the next to be filled */
-	unsigned int length;
-	int behind;			/* by how much wide fields have overrun */
-	char *line;
+	char *margin;			/* where it begins */
+	char *next;			/* past the last field and its blank */
+	char *line;			/* all blanks from @next on */
 	u64 *seen_stacks;
-	char symbol[KSYM_SYMBOL_LEN];
+	union {				/* the field at hand */
+		char symbol[KSYM_SYMBOL_LEN];
+		char escaped[4 * TW_NAME_SIZE + 1];
+	};
 };
 
 extern const struct tw_table tw_status_table, tw_tasks_table, tw_switches_table,

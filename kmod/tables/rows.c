@@ -11,6 +11,9 @@ static const struct tw_row *begin_row(struct tw_reader *reader,
 {
 	const struct tw_row *row;
 
+	/* Any record has a row for the calls that got none. */
+	if (type != TW_ROW_CALL && !(READ_ONCE(record->row_types) & BIT(type)))
+		return NULL;
 	while ((row = tw_view_next_row(record, &reader->place))) {
 		if (tw_row_type(row) == type &&
 		    (row->count || row->cpu_ns || row->blocked_ns ||

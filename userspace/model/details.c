@@ -229,8 +229,8 @@ static struct vec read_entries(const struct shape *shape,
 }
 
 /*
- * The rows of "waiting", with their threads as records and "open" as ids: all
- * of them, or only those of processes that have @parted.
+ * The rows of "waiting", with their threads as records and "open" as ids, and no
+ * keys: all of them, or only those of processes that have @parted.
  */
 static struct vec read_waiting(const struct reading *reading, bool parted)
 {
@@ -248,7 +248,7 @@ static struct vec read_waiting(const struct reading *reading, bool parted)
 		if (!thread || !thread->into || (parted && !thread->into->parted))
 			continue;
 		entry = vec_push(&entries, xzalloc(sizeof(*entry)));
-		row_read(&reader, i, &entry->row);
+		row_read_unkeyed(&reader, i, &entry->row);
 		entry->id = entry->row.wait.in_progress;
 		entry->record = thread;
 	}

@@ -45,19 +45,18 @@ static enum state parse_state(const char *name)
 	return NR_STATES;
 }
 
-static void read_ledger(struct record *record, const struct table *tasks,
-			size_t row, const int *columns)
+static void read_ledger(struct record *record, struct cells cells,
+			const int *columns)
 {
 	struct ledger *ledger = &record->ledger;
 
 	for (unsigned int i = 0; i < NR_STATES; i++) {
-		ledger->ns[i] = table_cell_u64(tasks, row,
-					       columns[FIRST_STATE + i]);
+		ledger->ns[i] = cell_u64(cells, columns[FIRST_STATE + i]);
 		if (i == record->state)
 			ledger->ns[i] += record->age_ns;
 		ledger->wall_ns += ledger->ns[i];
 	}
-	ledger->d_ns = table_cell_u64(tasks, row, columns[D]);
+	ledger->d_ns = cell_u64(cells, columns[D]);
 	if (record->state == STATE_BLOCKED && record->sleep == 'D')
 		ledger->d_ns += record->age_ns;
 }
@@ -66,30 +65,31 @@ static void read_record(struct reading *reading, const struct table *tasks,
 			size_t row, const int *columns)
 {
 	struct record *record = &reading->records[row];
-	const char *state = table_cell(tasks, row, columns[STATE]);
-	char sleep = *table_cell(tasks, row, columns[SLEEP]);
+	struct cells cells = table_cells(tasks, row);
+	const char *state = cell_text(cells, columns[STATE]);
+	char sleep = *cell_text(cells, columns[SLEEP]);
 
-	record->serial = table_cell_u64(tasks, row, columns[SERIAL]);
+	record->serial = cell_u64(cells, columns[SERIAL]);
 	record->into = reading_record(reading, tasks, row, columns[INTO]);
-	record->kind = parse_kind(table_cell(tasks, row, columns[KIND]));
-	record->pid = table_cell_u64(tasks, row, columns[PID]) & INT32_MAX;
-	record->tid = table_cell_u64(tasks, row, columns[TID]) & INT32_MAX;
-	record->ppid = table_cell_u64(tasks, row, columns[PPID]) & INT32_MAX;
-	record->cpu = table_cell_u64(tasks, row, columns[CPU]) & INT32_MAX;
-	record->uid = table_cell_u64(tasks, row, columns[UID]);
-	record->tag = table_cell_u64(tasks, row, columns[TAG]);
-	record->threads = table_cell_u64(tasks, row, columns[THREADS]);
-	record->processes = table_cell_u64(tasks, row, columns[PROCESSES]);
-	record->age_ns = table_cell_u64(tasks, row, columns[AGE]);
-	record->flags = table_cell(tasks, row, columns[FLAGS]);
-	record->call = table_cell(tasks, row, columns[CALL]);
-	record->parent = table_cell(tasks, row, columns[PARENT]);
-	record->comm = table_cell(tasks, row, columns[COMM]);
+	record->kind = parse_kind(cell_text(cells, columns[KIND]));
+	record->pid = cell_u64(cells, columns[PID]) & INT32_MAX;
+	record->tid = cell_u64(cells, columns[TID]) & INT32_MAX;
+	record->ppid = cell_u64(cells, columns[PPID]) & INT32_MAX;
+	record->cpu = cell_u64(cells, columns[CPU]) & INT32_MAX;
+	record->uid = cell_u64(cells, columns[UID]);
+	record->tag = cell_u64(cells, columns[TAG]);
+	record->threads = cell_u64(cells, columns[THREADS]);
+	record->processes = cell_u64(cells, columns[PROCESSES]);
+	record->age_ns = cell_u64(cells, columns[AGE]);
+	record->flags = cell_text(cells, columns[FLAGS]);
+	record->call = cell_text(cells, columns[CALL]);
+	record->parent = cell_text(cells, columns[PARENT]);
+	record->comm = cell_text(cells, columns[COMM]);
 	record->sleep = sleep >= 'A' && sleep <= 'Z' ? sleep : 0;
 	record->state = parse_state(state);
 	record->live = record->state != NR_STATES;
 	record->moved = streq(state, "moved");
-	read_ledger(record, tasks, row, columns);
+	read_ledger(record, cells, columns);
 
 	if (record->kind == RECORD_THREAD && record->into) {
 		record->into->live |= record->live;

@@ -122,22 +122,27 @@ void row_reader_init(struct row_reader *reader, const struct shape *shape,
 						  shape->fields[i].column);
 }
 
-void row_read(const struct row_reader *reader, size_t index, union row *row)
+void row_read_unkeyed(const struct row_reader *reader, size_t index,
+		      union row *row)
 {
-	const struct table *table = reader->table;
+	struct cells cells = table_cells(reader->table, index);
 	const int *column = reader->columns;
 
 	shape_for_each(field, reader->shape) {
 		if (field->type == FIELD_TEXT)
-			row_text(row, field) = table_cell(table, index, *column);
+			row_text(row, field) = cell_text(cells, *column);
 		else if (field->type == FIELD_STACK)
 			row_stack(row, field) = map_get(reader->stacks,
-				table_cell_u64(table, index, *column));
+				cell_u64(cells, *column));
 		else
-			row_u64(row, field->offset) =
-				table_cell_u64(table, index, *column);
+			row_u64(row, field->offset) = cell_u64(cells, *column);
 		column++;
 	}
+}
+
+void row_read(const struct row_reader *reader, size_t index, union row *row)
+{
+	row_read_unkeyed(reader, index, row);
 	row_rekey(reader->shape, row);
 }
 

@@ -89,6 +89,9 @@ void row_reader_init(struct row_reader *reader, const struct shape *shape,
 		     const struct table *table, const struct map *stacks);
 /* The text of @row stays the table's. */
 void row_read(const struct row_reader *reader, size_t index, union row *row);
+/* The same, but leaves the key as it is. */
+void row_read_unkeyed(const struct row_reader *reader, size_t index,
+		      union row *row);
 
 /* Sets the key, after a change to what tells the row apart. */
 void row_rekey(const struct shape *shape, void *row);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "util/text.h"
 
 #define MAX_COLUMNS 256
+#define PAIR 16				/* bytes in two words */
 
 struct table_line {
 	char *text;			/* from its first field on */
@@ -24,13 +26,18 @@ int table_column(const struct table *table, const char *name)
 uint64_t table_cell_u64(const struct table *table, size_t row, int column)
 {
 	bool first = !column && row < table_rows(table) && table->lines;
-	const char *digit = first ? table->lines[row].text :
-				    table_cell(table, row, column);
-	uint64_t value = 0;
 
-	for (unsigned int next; (next = *digit - '0') < 10; digit++)
-		value = 10 * value + next;
-	return value;
+	return leading_u64(first ? table->lines[row].text :
+				   table_cell(table, row, column));
+}
+
+struct cells table_cells(const struct table *table, size_t row)
+{
+	struct cells cells = { &table->cells.items[(row + 1) * table->nr_columns] };
+
+	if (!*cells.items)
+		table_split(table, row);
+	return cells;
 }
 
 const char *table_text(const struct table *table, size_t row, const char *name)
@@ -144,11 +151,21 @@ static char *decode_field(struct table *table, char *field)
 	return vec_push(&table->storage, escaped.text);
 }
 
+/* This reads up to a word past the text's end. */
+static inline char *skip_spaces(char *at)
+{
+	for (uint64_t word;; at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		word = le64toh(word) ^ UINT64_C(0x2020202020202020);
+		if (word)
+			return at + __builtin_ctzll(word) / 8;
+	}
+}
+
 static inline char *skip_blanks(char *at)
 {
 	for (;; at++) {
-		while (*at == ' ')
-			at++;
+		at = skip_spaces(at);
 		if (*at != '\t' && *at != '\r')
 			return at;
 	}
@@ -204,19 +221,28 @@ bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 	       a->lines[row_a].hash == b->lines[row_b].hash;
 }
 
+/* Two words at a time. No text is like the constant, so that factor is not zero. */
+static inline uint64_t hash_pair(uint64_t hash, const char *text)
+{
+	uint64_t words[2];
+	__uint128_t product;
+
+	memcpy(words, text, sizeof(words));
+	product = (__uint128_t)(words[0] ^ hash) *
+		  (words[1] ^ UINT64_C(0x9e3779b97f4a7c15));
+	return product ^ product >> 64;
+}
+
 static uint64_t hash_line(const char *text, size_t length)
 {
-	uint64_t hash = length, word = 0;
+	uint64_t hash = ~(uint64_t)length;
+	const char *last;
 
-	for (; length >= sizeof(word); length -= sizeof(word)) {
-		memcpy(&word, text, sizeof(word));
-		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-		hash ^= hash >> 32;
-		text += sizeof(word);
-	}
-	while (length--)
-		word = word << 8 | (unsigned char)*text++;
-	return hash_u64(hash, word);
+	if (length < PAIR)
+		return hash_text(0, text);
+	for (last = text + length - PAIR; text < last; text += PAIR)
+		hash = hash_pair(hash, text);
+	return hash_pair(hash, last);
 }
 
 /* The text that is being parsed. */
@@ -320,6 +346,8 @@ static struct table *parse(const char *name, struct strbuf *text, size_t line,
 	int result;
 
 	table->name = text_safe(name);
+	/* For skip_spaces(). */
+	memset(strbuf_reserve(text, sizeof(uint64_t)), 0, sizeof(uint64_t));
 	source.at = vec_push(&table->storage, strbuf_detach(text));
 	source.end = source.at + source.length;
 	if (read_rows == check_rows && strlen(source.at) != source.length)

@@ -55,6 +55,32 @@ static inline const char *table_cell(const struct table *table, size_t row,
 	return *cell;
 }
 
+/* A row that exists, for reading many of its columns. */
+struct cells {
+	void *const *items;
+};
+
+struct cells table_cells(const struct table *table, size_t row);
+
+static inline const char *cell_text(struct cells cells, int column)
+{
+	return column < 0 ? "" : cells.items[column];
+}
+
+static inline uint64_t leading_u64(const char *digit)
+{
+	uint64_t value = 0;
+
+	for (uint64_t next; (next = (uint64_t)*digit - '0') < 10; digit++)
+		value = 10 * value + next;
+	return value;
+}
+
+static inline uint64_t cell_u64(struct cells cells, int column)
+{
+	return column < 0 ? 0 : leading_u64(cells.items[column]);
+}
+
 /* True only if both rows were parsed from the same text. */
 bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 		    size_t row_b);
