@@ -3,7 +3,21 @@
 #ifndef TW_COMPAT_PERF_H
 #define TW_COMPAT_PERF_H
 
+#include <linux/cpu.h>
 #include <linux/perf_event.h>
+
+/*
+ * perf strips a CPU of its counters well before it goes offline. In between,
+ * RHEL would still install one, whose timer nothing ever cancels. Later kernels
+ * refuse, and there the hotplug lock, which perf takes too, does not nest.
+ */
+#ifdef HAVE_TRACEPOINT_OBJECTS
+#define tw_perf_hold_cpus() do {} while (0)
+#define tw_perf_release_cpus() do {} while (0)
+#else
+#define tw_perf_hold_cpus() get_online_cpus()
+#define tw_perf_release_cpus() put_online_cpus()
+#endif
 
 #ifdef HAVE_PERF_CONTEXT
 #define TW_PERF_HANDLER(name, regs)					\

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The perf counters behind the fault probes and the sampler. A counter dies
- * with its CPU. Creating one takes the hotplug lock, which a hotplug callback
- * cannot do, so the worker thread looks for CPUs without counters instead.
+ * with its CPU. Creating one needs the hotplug lock, which a hotplug callback
+ * cannot take, so the worker thread looks for CPUs without counters instead.
  */
 #include <linux/mutex.h>
 
@@ -100,7 +100,9 @@ static int mend(void)
 		if (working(cpu))
 			continue;
 		release(cpu);
+		tw_perf_hold_cpus();
 		err = create(cpu);
+		tw_perf_release_cpus();
 		if (err && err != -ENODEV) {
 			result = err;
 			failures++;

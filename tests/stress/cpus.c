@@ -77,6 +77,31 @@ static void absent_at_load_or_unload(void)
 	set_online(true);
 }
 
+static int samplers(void)
+{
+	return lines_with("/proc/timer_list", "perf_swevent_hrtimer");
+}
+
+/*
+ * A sampler made for a CPU that is on its way down would outlive it, and at last
+ * the module. With faults=0 no other counter waits for the hotplug lock first.
+ * About one cycle in thirty meets the worker at the right moment.
+ */
+static void sampler_goes_with_its_cpu(void)
+{
+	int cycles = amount(20, 200), i;
+
+	must(module_load("faults=0"));
+	eventually(samplers() == nr_cpus());
+	for (i = 1; i <= cycles; i++) {
+		set_online(false);
+		check_range(samplers(), 0, nr_cpus() - 1);
+		set_online(true);
+		progress("cycles", i, cycles);
+	}
+	eventually(samplers() == nr_cpus());
+}
+
 static volatile bool *stop;
 
 static void cycle(void)
@@ -143,6 +168,7 @@ const struct test cpus_tests[] = {
 	TEST(every_one),
 	TEST(under_storms),
 	TEST(absent_at_load_or_unload),
+	TEST(sampler_goes_with_its_cpu),
 	TEST(while_loading),
 	END_OF_TESTS
 };
