@@ -18,18 +18,28 @@ s64 slab_bytes(void)
 	return file_value("SUnreclaim:", "/proc/meminfo") * KIB;
 }
 
-static int lines_with(const char *path, const char *wanted)
+static int count_lines(const char *path, const char *wanted, bool show)
 {
 	FILE *file = fdopen(must(open(path, O_RDONLY)), "r");
 	char line[512];
 	int count = 0;
 
 	while (fgets(line, sizeof(line), file)) {
-		if (strstr(line, wanted) && count++ < 100)
+		if (strstr(line, wanted) && count++ < 100 && show)
 			printf("# %s", line);
 	}
 	fclose(file);
 	return count;
+}
+
+int lines_with(const char *path, const char *wanted)
+{
+	return count_lines(path, wanted, false);
+}
+
+static void check_no_line(const char *path, const char *wanted)
+{
+	check_equal(count_lines(path, wanted, true), 0);
 }
 
 void leaks_begin(void)
@@ -41,9 +51,9 @@ void leaks_check(void)
 {
 	check_errno(access(PROC_TABLES, F_OK), ENOENT);
 	check_errno(access(DEBUGFS_TABLES, F_OK), ENOENT);
-	check_equal(lines_with("/proc/slabinfo", "taskwhy"), 0);
+	check_no_line("/proc/slabinfo", "taskwhy");
 	/* An area whose owner has been unloaded shows an address for a name. */
-	check_equal(lines_with("/proc/vmallocinfo", " 0xffffffff"), 0);
+	check_no_line("/proc/vmallocinfo", " 0xffffffff");
 	eventually(slab_bytes() <= slab_before + SLAB_SLACK);
 }
 
@@ -57,5 +67,11 @@ void kmemleak_check(void)
 	sleep_ns(6 * SEC);
 	for (scans = 0; scans < 2; scans++)
 		must(write_file(KMEMLEAK, "scan"));
-	check_equal(lines_with(KMEMLEAK, ""), 0);
+	/*
+	 * RHEL 6 keeps its pointers to the CPUs' lists of free pages in boot
+	 * memory, which is not scanned. So it reports each list that is empty.
+	 */
+	if (lines_with(KMEMLEAK, "unreferenced object") !=
+	    lines_with(KMEMLEAK, "] process_zones+"))
+		check_no_line(KMEMLEAK, "");
 }

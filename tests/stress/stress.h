@@ -102,6 +102,7 @@ void check_report(const char *arguments, const char *wanted);
 
 /* leaks.c */
 s64 slab_bytes(void);
+int lines_with(const char *path, const char *wanted);
 void leaks_begin(void);
 void leaks_check(void);
 void kmemleak_check(void);
