@@ -7,6 +7,7 @@
 
 #define TAGS 1024
 #define TAGS_PER_USER 16
+#define ROOTS_TAGS 64		/* that no number of users can take */
 
 u32 tw_tags_epoch __read_mostly;
 
@@ -17,6 +18,7 @@ static struct {
 	u32 outer;
 } slots[TAGS];
 static u32 last_tag;
+static unsigned int open_tags;
 
 bool tw_tag_is_closed(u32 tag)
 {
@@ -81,8 +83,9 @@ int tw_tag_open(u32 uid, u32 *tag)
 
 	mutex_lock(&lock);
 	outer = current_tag();
-	if ((uid && quota->tags >= TAGS_PER_USER) ||
-	    depth_of(outer) >= TW_TAG_DEPTH)
+	if (uid && (quota->tags >= TAGS_PER_USER || open_tags >= TAGS - ROOTS_TAGS))
+		goto out;
+	if (depth_of(outer) >= TW_TAG_DEPTH)
 		goto out;
 	for (tries = 0; tries <= TAGS && err; tries++) {
 		if (!++last_tag || slots[last_tag % TAGS].tag)
@@ -93,6 +96,7 @@ int tw_tag_open(u32 uid, u32 *tag)
 		smp_wmb();
 		WRITE_ONCE(slots[*tag % TAGS].tag, *tag);
 		quota->tags++;
+		open_tags++;
 		err = 0;
 	}
 out:
@@ -110,6 +114,7 @@ void tw_tag_close(u32 tag, u32 uid)
 			WRITE_ONCE(slots[i].outer, slots[tag % TAGS].outer);
 	WRITE_ONCE(slots[tag % TAGS].tag, 0);
 	tw_quota_of(uid)->tags--;
+	open_tags--;
 	announce();
 	mutex_unlock(&lock);
 }
@@ -122,7 +127,7 @@ int tw_tag_assign(u32 tag, struct task_struct *task)
 	raw_spin_lock_irq(&tw_tree_lock);
 	thread = tw_tree_find(task);
 	if (thread)
-		WRITE_ONCE(thread->record.into->wanted_tag, tag);
+		tw_tree_retag(thread->record.into, tag);
 	raw_spin_unlock_irq(&tw_tree_lock);
 	announce();
 	mutex_unlock(&lock);

@@ -78,6 +78,19 @@ static struct tw_group *find_group(const struct tw_group_key *key)
 	return NULL;
 }
 
+void tw_tree_retag(struct tw_group *process, u32 tag)
+{
+	struct tw_group_key key = process->key;
+	struct tw_group *earlier;
+
+	/* A sleeper may be left from its last time there, when it wanted away. */
+	key.tag = tag;
+	earlier = find_group(&key);
+	if (earlier)
+		WRITE_ONCE(earlier->wanted_tag, 0);
+	WRITE_ONCE(process->wanted_tag, tag);
+}
+
 /* Turn a group's key into that of the group above it. */
 static void climb(struct tw_group_key *key, const struct tw_identity *id)
 {

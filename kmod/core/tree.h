@@ -49,6 +49,8 @@ void tw_tree_remove_overflow(struct tw_thread *thread);
  */
 bool tw_tree_insert(struct tw_thread *thread, const struct tw_identity *id,
 		    struct tw_thread *replaces);
+/* Have its threads move under @tag. The caller holds tw_tree_lock. */
+void tw_tree_retag(struct tw_group *process, u32 tag);
 void tw_tree_retire(struct tw_thread *thread);
 
 /* For the worker. */

@@ -2,6 +2,8 @@
 /* A tag holds a command and all its descendants, and nothing else. */
 #include "selftests.h"
 
+#define TAGS		1024
+#define ROOTS_TAGS	64
 #define TAGS_PER_USER	16
 #define MAX_DEPTH	4
 
@@ -140,6 +142,52 @@ static void quota_is_per_user(void)
 	worker_finish(&alice);
 }
 
+static uid_t next_user;
+
+static void take_all_tags(void)
+{
+	become_user(next_user);
+	while (open(PROC_TABLES "/run", O_RDWR) >= 0)
+		;
+	check_equal(errno, EDQUOT);
+}
+
+static void some_are_kept_for_root(void)
+{
+	int i;
+
+	for (next_user = ALICE; next_user < ALICE + TAGS / TAGS_PER_USER; next_user++)
+		worker_run(take_all_tags);
+	for (i = 0; i < ROOTS_TAGS; i++)
+		tag_open();
+}
+
+static void *sleep_for_ever(void *unused)
+{
+	pause();
+	return unused;
+}
+
+/* The sleeper keeps the process's record under the first tag alive. */
+static void a_tag_can_be_joined_again(void)
+{
+	struct tag second;
+	pthread_t sleeper;
+
+	tag = tag_open();
+	second = tag_open();
+	must(tag_add(&tag, 0));
+	pthread_create(&sleeper, NULL, sleep_for_ever, NULL);
+	sleep_ns(20 * MSEC);
+	must(tag_add(&second, 0));
+	must(tag_add(&tag, 0));
+	close(tag_open().fd);
+	sleep_ns(2 * MSEC);
+	ten_calls();
+	check_equal(calls_under(&tag), 10);
+	check_equal(calls_under(&second), 0);
+}
+
 static void call_under_tag(void)
 {
 	must(tag_add(&tag, 0));
@@ -197,6 +245,8 @@ const struct test tags_tests[] = {
 	TEST(outer_takes_in_inner, 0),
 	TEST(depth_is_limited, 0),
 	TEST(quota_is_per_user, 0),
+	TEST(some_are_kept_for_root, INTRUSIVE),
+	TEST(a_tag_can_be_joined_again, 0),
 	TEST(wrong_queries_are_refused, 0),
 	TEST(closing_frees_rows_and_keeps_time, UNLOADED),
 	TEST(closing_lets_threads_linger, UNLOADED),
