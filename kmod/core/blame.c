@@ -123,6 +123,15 @@ static unsigned int gather(struct tw_cpu_bulk *ring, u64 start, u64 end,
 	return count;
 }
 
+/* @ns * @part / @whole, also for a wait of weeks. */
+static u64 share_of(u64 ns, u64 part, u64 whole)
+{
+	u64 ratio = whole >> (63 - RATIO_SHIFT) ? part / (whole >> RATIO_SHIFT) :
+						  (part << RATIO_SHIFT) / whole;
+
+	return (__uint128_t)ns * ratio >> RATIO_SHIFT;
+}
+
 static noinline void share_out(struct tw_thread *thread, struct tw_cpu *where,
 			       u64 ns)
 {
@@ -141,7 +150,7 @@ static noinline void share_out(struct tw_thread *thread, struct tw_cpu *where,
 	for (i = count - 1; i > 0; i--) {
 		part = shares[i].ns;
 		if (covered < ns)
-			part = ns * ((part << RATIO_SHIFT) / covered) >> RATIO_SHIFT;
+			part = share_of(ns, part, covered);
 		part = min(part, left);
 		note(thread, &shares[i].peer, 0, part);
 		left -= part;

@@ -224,7 +224,7 @@ struct tw_details {
 	struct list_head rows;		/* by id */
 	struct list_head *hand;		/* where the next eviction looks */
 	unsigned int count;
-	unsigned int removals;		/* tells a reader that its place is lost */
+	u64 removals;			/* tells a reader that its place is lost */
 	u64 rest_count;			/* unattributed */
 	u64 rest_ns;
 };

@@ -60,7 +60,7 @@ struct tw_place {
 	unsigned int index;
 	struct tw_block *block;
 	struct tw_detail *detail;
-	unsigned int removals;
+	u64 removals;
 	u64 id, last_id;
 };
 

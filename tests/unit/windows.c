@@ -161,3 +161,22 @@ TEST(notes_name_the_parameter_and_the_version)
 	}
 	window_free(window);
 }
+
+/* The row that 30,000 sleeping threads share gets there in a week. */
+TEST(a_sum_that_wraps_still_gives_the_difference)
+{
+	struct window *window = window_of_text(STATUS(1000) TASKS
+		"1 0 process 9 0 1 1 - - 0 0 0 18446744073709551606 init daemon\n"
+		WAITS "1 7 poll S 5 18446744073709551606 9 ok a pipe\n"
+		STATUS(1100) TASKS
+		"1 0 process 9 0 1 1 - - 0 0 0 30 init daemon\n"
+		WAITS "1 7 poll S 9 30 10 ok a pipe\n");
+	const struct wait_row *wait = vec_at(&window->total.waits, 0);
+
+	expect_u64(window->total.ledger.ns[STATE_BLOCKED], 40);
+	if (expect_u64(window->total.waits.count, 1)) {
+		expect_text(wait->target, "pipe");
+		expect_u64(wait->blocked_ns, 40);
+	}
+	window_free(window);
+}

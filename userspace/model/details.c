@@ -156,6 +156,9 @@ static void pay(const struct shape *shape, struct entry *payer,
 		if (field->type != FIELD_SUM)
 			continue;
 		part = min_u64(*has, *owed);
+		/* A row that many threads share can wrap around within weeks. */
+		if (debt->id && debt->id == payer->id && *owed - part > INT64_MAX)
+			part = *owed;
 		*has -= part;
 		*owed -= part;
 	}
