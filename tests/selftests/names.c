@@ -71,8 +71,50 @@ static void paths_and_wakers_are_escaped(void)
 	read_every_table();
 }
 
+/* Move @start and @end on to the next field of @line. */
+static bool next_field(const char *line, size_t *start, size_t *end)
+{
+	*start = *end + strspn(line + *end, " ");
+	*end = *start + strcspn(line + *start, " \n");
+	return *end > *start;
+}
+
+/* A field shares an edge with its heading, unless it or the last is too wide. */
+static void check_aligned(const char *header, const char *line)
+{
+	size_t left, right = 0, start, end = 0, last_end = 0;
+
+	while (next_field(header, &left, &right)) {
+		check(next_field(line, &start, &end));
+		if (start != left && end != right &&
+		    !(end > right && (start < left || start == last_end + 1)))
+			fail("not aligned at %zu:\n%s%s", start, header, line);
+		last_end = end;
+	}
+	check_text(line + end, "\n");
+}
+
+static void columns_are_aligned(void)
+{
+	char header[4096], line[4096];
+	const char * const *table;
+
+	name = names;
+	worker_run(rename_self);
+	must(chdir(PROC_TABLES));
+	for (table = table_names; *table; table++) {
+		FILE *file = fdopen(must(open(*table, O_RDONLY)), "r");
+
+		check(fgets(header, sizeof(header), file));
+		while (fgets(line, sizeof(line), file))
+			check_aligned(header, line);
+		fclose(file);
+	}
+}
+
 const struct test names_tests[] = {
 	TEST(tasks_are_escaped, 0),
 	TEST(paths_and_wakers_are_escaped, 0),
+	TEST(columns_are_aligned, 0),
 	END_OF_TESTS
 };

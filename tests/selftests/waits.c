@@ -468,6 +468,38 @@ static void begun_before_the_load(void)
 			      "call=readv"), 0);
 }
 
+static void poll_in_two_ways(void)
+{
+	int i;
+
+	for (i = 0; i < 10; i++) {
+		struct timespec timeout = { 0, 2 * MSEC };
+
+		must(syscall(SYS_poll, NULL, 0, 2));
+		must(syscall(SYS_ppoll, NULL, 0, &timeout, NULL, 0));
+	}
+}
+
+/* They differ only far from the top, and a remembered one must not stand in. */
+static void alike_stacks_stay_apart(void)
+{
+	struct table *waits, *stacks;
+	const struct row *wait;
+
+	pin(0, 0);
+	waits = table_read("waits pid=%d", worker_run(poll_in_two_ways).pid);
+	stacks = table_read("stacks");
+	check_equal(table_sum(waits, "count", "call=poll"), 10);
+	check_equal(table_sum(waits, "count", "call=ppoll"), 10);
+	for_each_row(wait, waits) {
+		const struct row *stack = table_find(stacks, "stack=%s",
+						     text(wait, "stack"));
+
+		check_equal(stack && strstr(text(stack, "frames"), "_ppoll"),
+			    is(wait, "call", "ppoll"));
+	}
+}
+
 const struct test waits_tests[] = {
 	TEST(on_a_pipe, 0),
 	TEST(for_room_in_a_pipe, 0),
@@ -479,6 +511,7 @@ const struct test waits_tests[] = {
 	TEST(on_a_path, 0),
 	TEST(five_seconds_for_a_reply, TIMED),
 	TEST(add_up_to_blocked_time, 0),
+	TEST(alike_stacks_stay_apart, 0),
 	TEST(in_progress, 0),
 	TEST(in_progress_in_a_32_bit_call, 0),
 	TEST(uninterruptible, 0),

@@ -17,6 +17,10 @@
 #define PAGE		4096
 #define SHARED_FD	50
 
+#define ERROR_ROWS	1024
+#define ERRNOS		(ERROR_ROWS + 50)
+#define FIRST_ERRNO	1000
+
 /* What the program itself saw. */
 static struct {
 	s64 calls;
@@ -35,11 +39,13 @@ static struct books run(void (*work)(void))
 	return books;
 }
 
+static int traced_calls = CALLS;
+
 static void traced(void)
 {
 	must(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
 	kill(getpid(), SIGSTOP);
-	make_calls(SYS_getppid, CALLS);
+	make_calls(SYS_getppid, traced_calls);
 }
 
 /* Of each three calls, leave one, turn one into another, and one into none. */
@@ -82,6 +88,36 @@ static void under_ptrace(void)
 	check_equal(table_sum(books.errors, "count", "call=invalid errno=ENOSYS"),
 		    CALLS / 3);
 	check_min(table_sum(books.waits, "blocked_ns", "sleep=T"), 10 * MSEC);
+}
+
+/* A call that the tracer cancels returns whatever it has put there. */
+static void make_up_errors(void)
+{
+	struct user_regs_struct regs;
+	int status;
+	pid_t pid;
+
+	traced_calls = ERRNOS;
+	pid = spawn(traced);
+	while (must(waitpid(pid, &status, 0)) && WIFSTOPPED(status)) {
+		must(ptrace(PTRACE_GETREGS, pid, NULL, &regs));
+		if (regs.orig_rax == SYS_getppid) {
+			regs.orig_rax = -1;
+			regs.rax = -(FIRST_ERRNO + seen->calls++);
+			must(ptrace(PTRACE_SETREGS, pid, NULL, &regs));
+		}
+		must(ptrace(PTRACE_SYSCALL, pid, NULL, NULL));
+	}
+	check_equal(status, 0);
+}
+
+/* A thread's rows of errors are bounded, and its count of them stays exact. */
+static void endless_errnos(void)
+{
+	struct books books = run(make_up_errors);
+
+	check_equal(table_sum(books.syscalls, "errors", "call=invalid"), ERRNOS);
+	check_equal(table_sum(books.errors, "count", "call=invalid"), ERROR_ROWS);
 }
 
 static void count_signal(int sig)
@@ -316,6 +352,7 @@ static void descriptor_closed(void)
 
 const struct test odd_tests[] = {
 	TEST(under_ptrace),
+	TEST(endless_errnos),
 	TEST(under_seccomp),
 	TEST(a_32_bit_program),
 	TEST(wild_numbers),
