@@ -44,9 +44,9 @@ static __always_inline char *line_end(const struct tw_reader *reader)
 static __always_inline char *begin_field(struct tw_reader *reader)
 {
 	char *start = max(reader->margin, reader->next);
-	int width = reader->column++->width;
 
-	reader->margin += abs(width) + 1;
+	reader->margin += abs(reader->column->width) + 1;
+	reader->column++;
 	return start;
 }
 

@@ -75,7 +75,7 @@ static void paths_and_wakers_are_escaped(void)
 static bool next_field(const char *line, size_t *start, size_t *end)
 {
 	*start = *end + strspn(line + *end, " ");
-	*end = *start + strcspn(line + *start, " \n");
+	*end = *start + strcspn(line + *start, "\n ");
 	return *end > *start;
 }
 
