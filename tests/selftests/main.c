@@ -9,10 +9,7 @@
 #define KSFT_SKIP	4
 #define TIMEOUT_SECONDS	120
 
-static const struct group {
-	const char *name;
-	const struct test *tests;
-} groups[] = {
+static const struct test_group groups[] = {
 	{ "ledger", ledger_tests },
 	{ "calls", calls_tests },
 	{ "switches", switches_tests },
@@ -24,6 +21,7 @@ static const struct group {
 	{ "access", access_tests },
 	{ "window", window_tests },
 	{ "load", load_tests },
+	{ NULL, NULL }
 };
 
 static const char usage[] =
@@ -106,12 +104,10 @@ static void unload(void)
 	}
 }
 
-static bool run_test(const struct test *test, const char *name, int number)
+static bool run_test(const struct test *test)
 {
-	const struct verdict *verdict = verdict_reset();
 	pid_t pid = must(fork());
 	int status;
-	bool ok;
 
 	if (!pid) {
 		start_test(test);
@@ -124,48 +120,7 @@ static bool run_test(const struct test *test, const char *name, int number)
 	if (WIFSIGNALED(status))
 		note("%s", WTERMSIG(status) == SIGALRM ? "timed out" :
 			   strsignal(WTERMSIG(status)));
-	ok = !status && !verdict->failed;
-	printf("%sok %d %s%s%s\n", ok ? "" : "not ", number, name,
-	       ok && *verdict->skip_reason ? " # SKIP " : "",
-	       ok ? verdict->skip_reason : "");
-	return ok;
-}
-
-static bool chosen(const struct group *group, const struct test *test,
-		   const char *name, char **names)
-{
-	if (test->flags & TIMED ? only_untimed : only_timed)
-		return false;
-	if (!*names)
-		return true;
-	for (; *names; names++)
-		if (!strcmp(*names, group->name) || !strcmp(*names, name))
-			return true;
-	return false;
-}
-
-/* Count the chosen tests. With @failures, run them too. */
-static int walk_tests(char **names, int *failures)
-{
-	const struct group *group;
-	const struct test *test;
-	char name[128];
-	int count = 0;
-
-	for (group = groups; group < groups + ARRAY_SIZE(groups); group++) {
-		for (test = group->tests; test->name; test++) {
-			snprintf(name, sizeof(name), "%s.%s", group->name,
-				 test->name);
-			if (!chosen(group, test, name, names))
-				continue;
-			count++;
-			if (list)
-				puts(name);
-			else if (failures)
-				*failures += !run_test(test, name, count);
-		}
-	}
-	return count;
+	return !status;
 }
 
 static void parse_options(int argc, char **argv)
@@ -197,7 +152,8 @@ static void parse_options(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	static char module[PATH_MAX];
-	int count, failures = 0;
+	struct runner runner = { .groups = groups, .run = run_test };
+	int count, failures;
 
 	if (argc == 4 && !strcmp(argv[1], "--work")) {
 		make_calls(SYS_getppid, atoi(argv[2]));
@@ -209,11 +165,10 @@ int main(int argc, char **argv)
 		return play(argv[2]);
 
 	parse_options(argc, argv);
-	count = walk_tests(argv + optind, NULL);
-	if (!count)
-		fail("no such test; --list names them");
-	if (list)
-		return 0;
+	runner.names = argv + optind;
+	runner.with = only_timed ? TIMED : 0;
+	runner.without = only_untimed ? TIMED : 0;
+	count = count_tests(&runner, list);
 
 	puts("KTAP version 1");
 	if (geteuid()) {
@@ -229,7 +184,7 @@ int main(int argc, char **argv)
 		fail("%s: %s", scratch, strerror(errno));
 
 	printf("1..%d\n", count);
-	walk_tests(argv + optind, &failures);
+	failures = run_tests(&runner);
 	unload();
 	rmdir(scratch);
 	return failures > 0;

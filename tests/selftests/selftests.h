@@ -17,6 +17,7 @@
 
 #include "lib/check.h"
 #include "lib/module.h"
+#include "lib/runner.h"
 #include "lib/table.h"
 #include "lib/task.h"
 
@@ -37,14 +38,7 @@ enum test_flags {
  * A test runs as root in a process group, a mount namespace and an empty folder
  * of its own. Whatever it leaves running is killed.
  */
-struct test {
-	const char *name;
-	void (*run)(void);
-	unsigned int flags;
-};
-
 #define TEST(function, flags)	{ #function, function, flags }
-#define END_OF_TESTS		{ NULL, NULL, 0 }
 
 extern const struct test ledger_tests[], calls_tests[], switches_tests[],
 	causes_tests[], faults_tests[], waits_tests[], window_tests[],

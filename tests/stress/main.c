@@ -13,14 +13,11 @@
 #define SCRATCH "/tmp/stress"
 
 static const struct test last_tests[] = {
-	{ "kmemleak", kmemleak_check },
+	{ "kmemleak", kmemleak_check, 0 },
 	END_OF_TESTS
 };
 
-static const struct group {
-	const char *name;
-	const struct test *tests;
-} groups[] = {
+static const struct test_group groups[] = {
 	{ "random", random_tests },
 	{ "odd", odd_tests },
 	{ "pools", pools_tests },
@@ -30,6 +27,7 @@ static const struct group {
 	{ "cpus", cpus_tests },
 	{ "memory", memory_tests },
 	{ "leaks", last_tests },
+	{ NULL, NULL }
 };
 
 static const char usage[] =
@@ -86,9 +84,8 @@ static int run_in_group(const struct test *test)
 	return status;
 }
 
-static bool run_test(const struct test *test, const char *name, int number)
+static bool run_test(const struct test *test)
 {
-	const struct verdict *verdict = verdict_reset();
 	s64 start = clock_ns(CLOCK_MONOTONIC);
 	bool ok;
 
@@ -98,46 +95,8 @@ static bool run_test(const struct test *test, const char *name, int number)
 	must(umount2(SCRATCH, MNT_DETACH));
 	unload();
 	in_child(leaks_check);
-	ok = ok && !verdict->failed;
 	note("%.1f s", (double)(clock_ns(CLOCK_MONOTONIC) - start) / SEC);
-	printf("%sok %d %s%s%s\n", ok ? "" : "not ", number, name,
-	       ok && *verdict->skip_reason ? " # SKIP " : "",
-	       ok ? verdict->skip_reason : "");
 	return ok;
-}
-
-static bool chosen(const char *group, const char *name, char **names)
-{
-	if (!*names)
-		return true;
-	for (; *names; names++)
-		if (!strcmp(*names, group) || !strcmp(*names, name))
-			return true;
-	return false;
-}
-
-/* Count the chosen tests. With @failures, run them too. */
-static int walk_tests(char **names, int *failures)
-{
-	const struct group *group;
-	const struct test *test;
-	char name[128];
-	int count = 0;
-
-	for (group = groups; group < groups + ARRAY_SIZE(groups); group++) {
-		for (test = group->tests; test->name; test++) {
-			snprintf(name, sizeof(name), "%s.%s", group->name,
-				 test->name);
-			if (!chosen(group->name, name, names))
-				continue;
-			count++;
-			if (list)
-				puts(name);
-			else if (failures)
-				*failures += !run_test(test, name, count);
-		}
-	}
-	return count;
 }
 
 static void parse_options(int argc, char **argv)
@@ -168,7 +127,8 @@ static void parse_options(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	static char module[PATH_MAX];
-	int count, failures = 0;
+	struct runner runner = { .groups = groups, .run = run_test };
+	int count;
 
 	/* For the tests that need something to exec. */
 	if (argc == 3 && !strcmp(argv[1], "--calls")) {
@@ -178,11 +138,8 @@ int main(int argc, char **argv)
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	parse_options(argc, argv);
-	count = walk_tests(argv + optind, NULL);
-	if (!count)
-		fail("no such test; --list names them");
-	if (list)
-		return 0;
+	runner.names = argv + optind;
+	count = count_tests(&runner, list);
 
 	if (!realpath(module_path, module))
 		fail("%s: %s", module_path, strerror(errno));
@@ -194,6 +151,5 @@ int main(int argc, char **argv)
 		fail("cannot mount debugfs: %s", strerror(errno));
 
 	printf("KTAP version 1\n1..%d\n", count);
-	walk_tests(argv + optind, &failures);
-	return failures > 0;
+	return run_tests(&runner) > 0;
 }

@@ -20,6 +20,7 @@
 
 #include "lib/check.h"
 #include "lib/module.h"
+#include "lib/runner.h"
 #include "lib/table.h"
 #include "lib/task.h"
 
@@ -36,13 +37,7 @@
  * folder of its own. Then all that it started is killed, the module is unloaded,
  * and the kernel must have its memory back.
  */
-struct test {
-	const char *name;
-	void (*run)(void);
-};
-
-#define TEST(function)	{ #function, function }
-#define END_OF_TESTS	{ NULL, NULL }
+#define TEST(function)	{ #function, function, 0 }
 
 extern const struct test reload_tests[], churn_tests[], pools_tests[],
 	memory_tests[], cpus_tests[], odd_tests[], tracers_tests[],

@@ -9,7 +9,7 @@ stress-programs: build/stress/stress build/stress/ia32
 
 stress-objects := $(patsubst tests/%.c,build/stress.o/%.o, \
 	$(filter-out %/ia32.c,$(wildcard tests/stress/*.c)) \
-	$(addprefix tests/selftests/lib/,check.c module.c table.c task.c))
+	$(addprefix tests/selftests/lib/,check.c module.c runner.c table.c task.c))
 
 build/stress.o/%.o: tests/%.c $(wildcard tests/stress/*.h tests/selftests/lib/*.h)
 	@mkdir -p $(@D)
