@@ -32,12 +32,14 @@ $1 == "events" {
 	fault[$2] = $5 - base[5]
 }
 
-$1 == "job" && $3 == "nothing" { alone[$2] = $4 }
-
-$1 == "job" && $3 == "taskwhy" {
-	heading($1, sprintf("  %-12s %14s %14s", "job", "alone", "with taskwhy"))
-	printf "  %-12s %14.0f %14.0f\n", $2, alone[$2], $4
-	judge("share of " $2, int(10000 * ($4 / alone[$2] - 1)) / 100, 2, "%")
+$1 == "job" {
+	heading($1, sprintf("  %-12s %-8s %14s %14s %14s", "job", "with", "least",
+			    "median", "most"))
+	printf "  %-12s %-8s %14.0f %14.0f %14.0f\n", $2, $3, $4, $5, $6
+	if ($3 == "nothing")
+		alone = $5
+	else
+		judge("share of " $2, int(10000 * ($5 / alone - 1)) / 100, 2, "%")
 }
 
 $1 == "scale" {
