@@ -3,7 +3,7 @@
 
 function judge(what, value, limit, unit)
 {
-	verdicts = verdicts sprintf("  %-4s %-44s %10.6g%s (at most %.6g)\n",
+	verdicts = verdicts sprintf("  %-4s %-44s %8.2f%-1s (at most %.6g)\n",
 		value <= limit ? "ok" : "OVER", what, value, unit, limit)
 	if (value > limit)
 		over = 1
@@ -13,6 +13,28 @@ function heading(part, text)
 {
 	if (!seen[part]++)
 		print "\n" text
+}
+
+# A measurement that failed must not pass for a cheap one.
+function need(first, last,	i)
+{
+	for (i = first; i <= last; i++) {
+		if ($i + 0 <= 0) {
+			print "a measurement failed: " $0
+			over = 1
+			return
+		}
+	}
+}
+
+$1 == "events" { need(3, 6) }
+$1 == "job" { need(4, 6) }
+$1 == "scale" { need(3, 8) }
+
+$1 == "events" && $2 == "scale-base" {
+	for (i = 3; i <= 5; i++)
+		scale_base[i] = $i
+	next
 }
 
 $1 == "events" && $2 == "nothing" {
@@ -39,12 +61,14 @@ $1 == "job" {
 	if ($3 == "nothing")
 		alone = $5
 	else
-		judge("share of " $2, int(10000 * ($5 / alone - 1)) / 100, 2, "%")
+		judge("share of " $2, 100 * ($5 / alone - 1), 2, "%")
 }
 
 $1 == "scale" {
-	heading($1, sprintf("  %-8s %8s %8s %8s %12s %14s", "threads", "call",
-			    "pipe hop", "fault", "module bytes", "report"))
+	heading($1, sprintf("  %-8s %8s %8s %8s %12s %14s", "threads", "+ call",
+			    "+ hop", "+ fault", "module bytes", "report"))
+	for (i = 3; i <= 5; i++)
+		$i -= scale_base[i]
 	printf "  %-8d %8d %8d %8d %12.0f %14.0f\n", $2, $3, $4, $5, $7, $8
 	for (i = 3; i <= 8; i++)
 		scale[$2, i] = $i
@@ -71,11 +95,12 @@ END {
 		split("call,pipe hop,fault", names, ",")
 		for (i = 3; i <= 5; i++)
 			judge(names[i - 2] " at 30,000 threads against 3,000",
-			      int(100 * (scale[30000, i] / scale[3000, i] - 1)), 10, "%")
-		judge("bytes a thread", int((scale[30000, 7] - scale[1, 7]) / 30000), 3072)
-		judge("MiB on an idle node", int(scale[1, 7] / 104858) / 10, 16)
-		judge("billions for a report at 30,000 threads",
-		      int(scale[30000, 8] / 1e7) / 100, 3)
+			      100 * (scale[30000, i] / scale[3000, i] - 1), 10, "%")
+		judge("bytes a thread", (scale[30000, 7] - scale[1, 7]) / 30000, 3072)
+		judge("MiB on an idle node", scale[1, 7] / 1048576, 16)
+		judge("billions for a report at 30,000 threads", scale[30000, 8] / 1e9, 3)
+		growth = (scale[30000, 8] - scale[1, 8]) / (scale[3000, 8] - scale[1, 8])
+		judge("its growth from 3,000 threads, in times", growth, 11)
 	}
 	printf "\n%s", verdicts
 	exit over
