@@ -4,9 +4,14 @@
  * by itself of an object that is missing from a pool, and the kernel of a slab
  * cache that is not empty.
  */
+#include <fnmatch.h>
+#include <glob.h>
+
 #include "stress.h"
 
 #define KMEMLEAK "/sys/kernel/debug/kmemleak"
+#define SLAB_CALLERS "/proc/slab_allocators"
+#define SLUB_CALLERS "/sys/kernel/debug/slab/kmalloc-*/alloc_traces"
 
 /* Slabs that the tests' own tasks, files and sockets leave partly filled. */
 #define SLAB_SLACK (4 * MIB)
@@ -18,14 +23,16 @@ s64 slab_bytes(void)
 	return file_value("SUnreclaim:", "/proc/meminfo") * KIB;
 }
 
+/* @wanted is a shell pattern for a part of the line. */
 static int count_lines(const char *path, const char *wanted, bool show)
 {
 	FILE *file = fdopen(must(open(path, O_RDONLY)), "r");
-	char line[512];
+	char line[512], pattern[128];
 	int count = 0;
 
+	snprintf(pattern, sizeof(pattern), "*%s*", wanted);
 	while (fgets(line, sizeof(line), file)) {
-		if (strstr(line, wanted) && count++ < 100 && show)
+		if (!fnmatch(pattern, line, 0) && count++ < 100 && show)
 			printf("# %s", line);
 	}
 	fclose(file);
@@ -57,7 +64,28 @@ void leaks_check(void)
 	eventually(slab_bytes() <= slab_before + SLAB_SLACK);
 }
 
-void kmemleak_check(void)
+/*
+ * A debugging allocator knows who asked for each live object, and shows an
+ * address for a caller that has been unloaded. Unlike kmemleak, it also works
+ * after allocations have been made to fail.
+ */
+static void callers(void)
+{
+	glob_t caches;
+	size_t i;
+
+	if (!access(SLAB_CALLERS, R_OK)) {
+		check_min(lines_with(SLAB_CALLERS, "+0x"), 1);
+		check_no_line(SLAB_CALLERS, " ffffffff");
+		return;
+	}
+	if (glob(SLUB_CALLERS, 0, NULL, &caches))
+		skip("needs a debug kernel, or slub_debug=U");
+	for (i = 0; i < caches.gl_pathc; i++)
+		check_no_line(caches.gl_pathv[i], "[0-9] 0xffffffff* age=");
+}
+
+static void kmemleak(void)
 {
 	int scans;
 
@@ -75,3 +103,9 @@ void kmemleak_check(void)
 	    lines_with(KMEMLEAK, "] process_zones+"))
 		check_no_line(KMEMLEAK, "");
 }
+
+const struct test leaks_tests[] = {
+	TEST(callers),
+	TEST(kmemleak),
+	END_OF_TESTS
+};

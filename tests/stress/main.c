@@ -12,11 +12,6 @@
 
 #define SCRATCH "/tmp/stress"
 
-static const struct test last_tests[] = {
-	{ "kmemleak", kmemleak_check, 0 },
-	END_OF_TESTS
-};
-
 static const struct test_group groups[] = {
 	{ "random", random_tests },
 	{ "odd", odd_tests },
@@ -26,7 +21,7 @@ static const struct test_group groups[] = {
 	{ "reload", reload_tests },
 	{ "cpus", cpus_tests },
 	{ "memory", memory_tests },
-	{ "leaks", last_tests },
+	{ "leaks", leaks_tests },
 	{ NULL, NULL }
 };
 

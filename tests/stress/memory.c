@@ -152,13 +152,13 @@ static void slabs_fail_at_load(void)
 			fail("no load failed over the %s", parts[i]);
 }
 
-/* Nearly all are for the module's image and its rings, so take every few. */
+/* Nearly all are for the module's image and its rings. */
 static void pages_fail_at_load(void)
 {
 	inject("fail_page_alloc", 0);
 	set("ignore-gfp-highmem", 0);
 	set("min-order", 0);
-	check(strstr(fail_in_turn(200 / amount(1, 10)), "stalls"));
+	check(strstr(fail_in_turn(200 / amount(1, 200)), "stalls"));
 }
 
 static void no_worker_thread(void)

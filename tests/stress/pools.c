@@ -244,6 +244,7 @@ static void greedy_user(void)
 	check_min(pool_figure("threads", "refused") +
 		  pool_figure("processes", "refused"), 1);
 	check_min(pool_figure("calls", "refused"), 1);
+	eventually(pool_figure("details", "refused"));
 
 	check_fresh_work(BOB);
 	check_fresh_work(0);

@@ -41,7 +41,7 @@
 
 extern const struct test reload_tests[], churn_tests[], pools_tests[],
 	memory_tests[], cpus_tests[], odd_tests[], tracers_tests[],
-	random_tests[];
+	random_tests[], leaks_tests[];
 
 /* main.c */
 extern unsigned int seed;
@@ -100,6 +100,5 @@ s64 slab_bytes(void);
 int lines_with(const char *path, const char *wanted);
 void leaks_begin(void);
 void leaks_check(void);
-void kmemleak_check(void);
 
 #endif
