@@ -221,7 +221,7 @@ bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 	       a->lines[row_a].hash == b->lines[row_b].hash;
 }
 
-/* Two words at a time. No text is like the constant, so that factor is not zero. */
+/* Two words at a time. No text is like a hash or the constant, so no factor is 0. */
 static inline uint64_t hash_pair(uint64_t hash, const char *text)
 {
 	uint64_t words[2];
@@ -235,7 +235,7 @@ static inline uint64_t hash_pair(uint64_t hash, const char *text)
 
 static uint64_t hash_line(const char *text, size_t length)
 {
-	uint64_t hash = ~(uint64_t)length;
+	uint64_t hash = hash_u64(0, length);
 	const char *last;
 
 	if (length < PAIR)
