@@ -191,6 +191,10 @@ static void carry_over(struct tw_thread *new, struct tw_thread *old)
 {
 	new->state = old->state;
 	new->before_fault = old->before_fault;
+	new->fault_ns = old->fault_ns;
+	new->fault_blocked_ns = old->fault_blocked_ns;
+	if (new->exec_id == old->exec_id)
+		new->interrupted_call = old->interrupted_call;
 	if (old->record.kernel && !new->record.kernel)
 		new->state = TW_USER;
 	if (!old->row)
@@ -207,6 +211,9 @@ static void move(struct tw_cpu *cpu, const struct tw_identity *id, u64 now)
 	struct tw_thread *old = cpu->thread, *new;
 
 	now = max(now, old->last);
+	tw_write_begin(old);
+	tw_ledger_close_running(old, now);
+	tw_write_end(old);
 	new = prepare(current, id, now);
 	if (new) {
 		carry_over(new, old);
@@ -216,6 +223,9 @@ static void move(struct tw_cpu *cpu, const struct tw_identity *id, u64 now)
 				   old->record.totals[TW_INVOLUNTARY];
 		new = publish(new, id, old);
 	}
+	/* A fault that goes on in the new record is not unfinished. */
+	if (new && old->state == TW_FAULT)
+		WRITE_ONCE(old->state, TW_KERNEL);
 	tw_thread_end(old, TW_MOVED, now);
 	if (new)
 		cpu->thread = new;

@@ -16,8 +16,8 @@ static const struct tw_row *begin_row(struct tw_reader *reader,
 		return NULL;
 	while ((row = tw_view_next_row(record, &reader->place))) {
 		if (tw_row_type(row) == type &&
-		    (row->count || row->cpu_ns || row->blocked_ns ||
-		     row->runqueue_ns)) {
+		    (row->count || row->errors || row->cpu_ns ||
+		     row->blocked_ns || row->runqueue_ns)) {
 			tw_put_record(reader, record);
 			break;
 		}

@@ -305,6 +305,36 @@ static void taskwhy_run_counts_exactly(void)
 	check_equal(json_number("report", "\"getppid\"", "count"), 12345);
 }
 
+static void change_group(int sig)
+{
+	(void)sig;
+	must(syscall(SYS_setresgid, ALICE, ALICE, ALICE));
+}
+
+static void suspend_until_signal(void)
+{
+	sigset_t set;
+
+	signal(SIGUSR1, change_group);
+	sigfillset(&set);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	kill(getpid(), SIGUSR1);
+	sigemptyset(&set);
+	check_errno(sigsuspend(&set), EINTR);
+}
+
+/* The call ends in one record, and its result shows only in the next. */
+static void eintr_counts_across_records(void)
+{
+	pid_t pid = worker_run(suspend_until_signal).pid;
+
+	table_row(table_read("tasks pid=%d", pid), "state=moved");
+	check_equal(table_sum(table_read("errors pid=%d", pid), "count",
+			      "call=rt_sigsuspend errno=EINTR"), 1);
+	check_equal(table_sum(table_read("syscalls pid=%d", pid), "errors",
+			      "call=rt_sigsuspend"), 1);
+}
+
 const struct test calls_tests[] = {
 	TEST(exact_across_threads_forks_and_execs, 0),
 	TEST(a_fork_counts_once, 0),
@@ -314,5 +344,6 @@ const struct test calls_tests[] = {
 	TEST(time_is_split_by_call, TIMED),
 	TEST(taskwhy_run_counts_exactly, 0),
 	TEST(exact_after_folding, UNLOADED),
+	TEST(eintr_counts_across_records, 0),
 	END_OF_TESTS
 };

@@ -2,6 +2,7 @@
 /* Page faults are counted as getrusage counts them, and timed. */
 #include <setjmp.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 
 #include "selftests.h"
 
@@ -106,6 +107,29 @@ static void bad_faults_are_unfinished(void)
 	check_equal(table_sum(faults, "unfinished", ALL), BAD_TOUCHES);
 }
 
+static void fault_under_tracer(void)
+{
+	must(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+	*(volatile char *)map_pages(PROT_NONE, 0) = 1;
+}
+
+/* The tracer holds it in its fault, and at its second stop it joins the tag. */
+static void a_fault_counts_once_across_records(void)
+{
+	pid_t pid = spawn(fault_under_tracer);
+	struct tag tag = tag_open();
+
+	must(waitpid(pid, NULL, 0));
+	must(tag_add(&tag, pid));
+	must(ptrace(PTRACE_CONT, pid, NULL, (void *)SIGSTOP));
+	must(waitpid(pid, NULL, 0));
+	kill(pid, SIGKILL);
+	must(waitpid(pid, NULL, 0));
+	await_exit(pid);
+	table_row(table_read("tasks pid=%d", pid), "state=moved");
+	check_equal(table_sum(table_read("faults pid=%d", pid), "unfinished", ALL), 1);
+}
+
 static void only_fault(void)
 {
 	int i;
@@ -132,6 +156,7 @@ const struct test faults_tests[] = {
 	TEST(minor_faults_equal_getrusage, 0),
 	TEST(major_faults_equal_getrusage, 0),
 	TEST(bad_faults_are_unfinished, 0),
+	TEST(a_fault_counts_once_across_records, 0),
 	TEST(fault_time_is_set_apart, TIMED),
 	END_OF_TESTS
 };
