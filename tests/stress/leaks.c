@@ -12,14 +12,32 @@
 #define KMEMLEAK "/sys/kernel/debug/kmemleak"
 #define SLAB_CALLERS "/proc/slab_allocators"
 #define SLUB_CALLERS "/sys/kernel/debug/slab/kmalloc-*/alloc_traces"
+#define SLUB_SHRINK "/sys/kernel/slab/*/shrink"
 
 /* Slabs that the tests' own tasks, files and sockets leave partly filled. */
 #define SLAB_SLACK (4 * MIB)
 
 static s64 slab_before;
 
+/*
+ * SLUB keeps a slab of every cache for each CPU that has used it: some 400 KiB
+ * a CPU after one fork and exec there. RHEL 6's SLAB has no such files.
+ */
+static void release_cpu_slabs(void)
+{
+	glob_t caches;
+	size_t i;
+
+	if (glob(SLUB_SHRINK, 0, NULL, &caches))
+		return;
+	for (i = 0; i < caches.gl_pathc; i++)
+		must(write_file(caches.gl_pathv[i], "1"));
+	globfree(&caches);
+}
+
 s64 slab_bytes(void)
 {
+	release_cpu_slabs();
 	return file_value("SUnreclaim:", "/proc/meminfo") * KIB;
 }
 
