@@ -119,19 +119,36 @@ void tw_tag_close(u32 tag, u32 uid)
 	mutex_unlock(&lock);
 }
 
-int tw_tag_assign(u32 tag, struct task_struct *task)
+/* Returns whether the task has a record. */
+static bool retag(struct task_struct *task, u32 from, u32 to)
 {
 	struct tw_thread *thread;
 
-	mutex_lock(&lock);
 	raw_spin_lock_irq(&tw_tree_lock);
 	thread = tw_tree_find(task);
 	if (thread)
-		tw_tree_retag(thread->record.into, tag);
+		tw_tree_retag(thread->record.into, from, to);
 	raw_spin_unlock_irq(&tw_tree_lock);
+	return thread;
+}
+
+int tw_tag_assign(u32 tag, struct task_struct *task)
+{
+	bool known;
+	int i;
+
+	/*
+	 * A thread moves only when it runs, so the process may have sleepers
+	 * under any tag that it has had, and each must hear the latest request.
+	 */
+	mutex_lock(&lock);
+	known = retag(task, 0, tag);
+	for (i = 0; known && i < TAGS; i++)
+		if (slots[i].tag)
+			retag(task, slots[i].tag, tag);
 	announce();
 	mutex_unlock(&lock);
-	if (!thread)
+	if (!known)
 		return task->exit_state ? -ESRCH : -ENOSPC;
 
 	if (task == current) {

@@ -78,17 +78,16 @@ static struct tw_group *find_group(const struct tw_group_key *key)
 	return NULL;
 }
 
-void tw_tree_retag(struct tw_group *process, u32 tag)
+void tw_tree_retag(struct tw_group *process, u32 from, u32 to)
 {
 	struct tw_group_key key = process->key;
-	struct tw_group *earlier;
+	struct tw_group *other;
 
-	/* A sleeper may be left from its last time there, when it wanted away. */
-	key.tag = tag;
-	earlier = find_group(&key);
-	if (earlier)
-		WRITE_ONCE(earlier->wanted_tag, 0);
-	WRITE_ONCE(process->wanted_tag, tag);
+	key.tag = from;
+	other = find_group(&key);
+	if (other)
+		WRITE_ONCE(other->wanted_tag, to);
+	WRITE_ONCE(process->wanted_tag, to);
 }
 
 /* Turn a group's key into that of the group above it. */

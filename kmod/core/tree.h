@@ -49,8 +49,11 @@ void tw_tree_remove_overflow(struct tw_thread *thread);
  */
 bool tw_tree_insert(struct tw_thread *thread, const struct tw_identity *id,
 		    struct tw_thread *replaces);
-/* Have its threads move under @tag. The caller holds tw_tree_lock. */
-void tw_tree_retag(struct tw_group *process, u32 tag);
+/*
+ * Have its threads, and those that it has left under the tag @from, move under
+ * @to. The caller holds tw_tree_lock.
+ */
+void tw_tree_retag(struct tw_group *process, u32 from, u32 to);
 void tw_tree_retire(struct tw_thread *thread);
 
 /* For the worker. */

@@ -188,6 +188,55 @@ static void a_tag_can_be_joined_again(void)
 	check_equal(calls_under(&second), 0);
 }
 
+static void *ten_calls_when_told(void *unused)
+{
+	char byte;
+
+	must(read(done[0], &byte, 1));
+	sleep_ns(2 * MSEC);
+	ten_calls();
+	return unused;
+}
+
+/* Its record is the untagged one, whose first request is out of date. */
+static pthread_t sleep_through_two_tags(struct tag *second)
+{
+	pthread_t sleeper;
+
+	must(pipe(done));
+	tag = tag_open();
+	*second = tag_open();
+	pthread_create(&sleeper, NULL, ten_calls_when_told, NULL);
+	sleep_ns(20 * MSEC);
+	must(tag_add(&tag, 0));
+	must(tag_add(second, 0));
+	return sleeper;
+}
+
+static void a_sleeper_joins_the_latest(void)
+{
+	struct tag second;
+	pthread_t sleeper = sleep_through_two_tags(&second);
+
+	must(write(done[1], "", 1));
+	pthread_join(sleeper, NULL);
+	check_equal(calls_under(&second), 10);
+	check_equal(calls_under(&tag), 0);
+}
+
+static void a_close_revives_no_earlier_tag(void)
+{
+	struct tag second;
+
+	sleep_through_two_tags(&second);
+	close(second.fd);
+	sleep_ns(2 * MSEC);
+	close(tag_open().fd);
+	sleep_ns(2 * MSEC);
+	ten_calls();
+	check_equal(calls_under(&tag), 0);
+}
+
 static void call_under_tag(void)
 {
 	must(tag_add(&tag, 0));
@@ -247,6 +296,8 @@ const struct test tags_tests[] = {
 	TEST(quota_is_per_user, 0),
 	TEST(some_are_kept_for_root, INTRUSIVE),
 	TEST(a_tag_can_be_joined_again, 0),
+	TEST(a_sleeper_joins_the_latest, 0),
+	TEST(a_close_revives_no_earlier_tag, 0),
 	TEST(wrong_queries_are_refused, 0),
 	TEST(closing_frees_rows_and_keeps_time, UNLOADED),
 	TEST(closing_lets_threads_linger, UNLOADED),
