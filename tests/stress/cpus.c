@@ -77,9 +77,21 @@ static void absent_at_load_or_unload(void)
 	set_online(true);
 }
 
+/*
+ * The kernel drops its lock between two lines of the list, so one reading in a
+ * few hundred shows a timer twice, or not at all. Three in a row must agree.
+ */
 static int samplers(void)
 {
-	return lines_with("/proc/timer_list", "perf_swevent_hrtimer");
+	int count = -1, agreeing = 0;
+
+	while (agreeing < 3) {
+		int latest = lines_with("/proc/timer_list", "perf_swevent_hrtimer");
+
+		agreeing = latest == count ? agreeing + 1 : 1;
+		count = latest;
+	}
+	return count;
 }
 
 /*
