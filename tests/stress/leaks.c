@@ -19,6 +19,11 @@
 
 static s64 slab_before;
 
+s64 slab_bytes(void)
+{
+	return file_value("SUnreclaim:", "/proc/meminfo") * KIB;
+}
+
 /*
  * SLUB keeps a slab of every cache for each CPU that has used it: some 400 KiB
  * a CPU after one fork and exec there. RHEL 6's SLAB has no such files.
@@ -35,10 +40,10 @@ static void release_cpu_slabs(void)
 	globfree(&caches);
 }
 
-s64 slab_bytes(void)
+static s64 slab_bytes_in_use(void)
 {
 	release_cpu_slabs();
-	return file_value("SUnreclaim:", "/proc/meminfo") * KIB;
+	return slab_bytes();
 }
 
 /* @wanted is a shell pattern for a part of the line. */
@@ -69,7 +74,7 @@ static void check_no_line(const char *path, const char *wanted)
 
 void leaks_begin(void)
 {
-	slab_before = slab_bytes();
+	slab_before = slab_bytes_in_use();
 }
 
 void leaks_check(void)
@@ -79,7 +84,7 @@ void leaks_check(void)
 	check_no_line("/proc/slabinfo", "taskwhy");
 	/* An area whose owner has been unloaded shows an address for a name. */
 	check_no_line("/proc/vmallocinfo", " 0xffffffff");
-	eventually(slab_bytes() <= slab_before + SLAB_SLACK);
+	eventually(slab_bytes_in_use() <= slab_before + SLAB_SLACK);
 }
 
 /*
