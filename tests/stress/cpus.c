@@ -43,6 +43,10 @@ static bool faults_and_samples_work(void)
 	return working;
 }
 
+/*
+ * On RHEL 6 one cycle can take minutes. The CPU's watchdog thread leaves
+ * SCHED_FIFO to exit, with a vruntime that the storm must first catch up with.
+ */
 static void under_storms(void)
 {
 	int cycles = amount(2, 100), i;
