@@ -468,16 +468,28 @@ static void begun_before_the_load(void)
 			      "call=readv"), 0);
 }
 
+#define POLLS 10
+
+/* No timeout, which could expire before the task has left its CPU. */
 static void poll_in_two_ways(void)
 {
+	struct pollfd input = { .fd = fds[0], .events = POLLIN };
 	int i;
 
-	for (i = 0; i < 10; i++) {
-		struct timespec timeout = { 0, 2 * MSEC };
-
-		must(syscall(SYS_poll, NULL, 0, 2));
-		must(syscall(SYS_ppoll, NULL, 0, &timeout, NULL, 0));
+	for (i = 0; i < POLLS; i++) {
+		must(syscall(SYS_poll, &input, 1, -1));
+		read_byte();
+		must(syscall(SYS_ppoll, &input, 1, NULL, NULL, 0));
+		read_byte();
 	}
+}
+
+/* Let it last over 1 ms, or it would be added up with other short waits. */
+static void end_poll(pid_t pid, long nr)
+{
+	await_sleep_in(pid, nr);
+	sleep_ns(2 * MSEC);
+	write_byte();
 }
 
 /* They differ only far from the top, and a remembered one must not stand in. */
@@ -485,12 +497,22 @@ static void alike_stacks_stay_apart(void)
 {
 	struct table *waits, *stacks;
 	const struct row *wait;
+	struct worker worker;
+	int i;
 
 	pin(0, 0);
-	waits = table_read("waits pid=%d", worker_run(poll_in_two_ways).pid);
+	must(pipe(fds));
+	worker = worker_start(poll_in_two_ways);
+	for (i = 0; i < POLLS; i++) {
+		end_poll(worker.pid, SYS_poll);
+		end_poll(worker.pid, SYS_ppoll);
+	}
+	worker_await(&worker);
+
+	waits = table_read("waits pid=%d", worker.pid);
 	stacks = table_read("stacks");
-	check_equal(table_sum(waits, "count", "call=poll"), 10);
-	check_equal(table_sum(waits, "count", "call=ppoll"), 10);
+	check_equal(table_sum(waits, "count", "call=poll"), POLLS);
+	check_equal(table_sum(waits, "count", "call=ppoll"), POLLS);
 	for_each_row(wait, waits) {
 		const struct row *stack = table_find(stacks, "stack=%s",
 						     text(wait, "stack"));
