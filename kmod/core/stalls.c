@@ -7,6 +7,7 @@
 struct ring {
 	tw_spinlock_t lock;	/* guards the ring, and its quota->stalls[] */
 	unsigned int hand;
+	u64 total_ns;		/* of all that it has ever held */
 	struct tw_stall slots[TW_RING_STALLS];
 };
 
@@ -73,6 +74,7 @@ void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 	stall->outer_tag = tw_outer_tag(record);
 	memcpy(stall->comm, record->comm, TASK_COMM_LEN);
 	stall->what = *what;
+	ring->total_ns += span->ns;
 	raw_spin_unlock(&ring->lock);
 }
 
@@ -87,6 +89,12 @@ bool tw_stalls_copy(unsigned int slot, struct tw_stall *copy)
 	*copy = *stall;
 	raw_spin_unlock_irq(&ring->lock);
 	return true;
+}
+
+u64 tw_stalls_total_ns(enum tw_stall_class class)
+{
+	return READ_ONCE(rings[2 * class].total_ns) +
+	       READ_ONCE(rings[2 * class + 1].total_ns);
 }
 
 size_t tw_stalls_bytes(void)

@@ -42,6 +42,9 @@ size_t tw_stalls_bytes(void);
 void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 		   const struct tw_span *span);
 
+/* The length of all stalls of @class since the load. It takes no lock. */
+u64 tw_stalls_total_ns(enum tw_stall_class class);
+
 /* Copy one of the TW_STALLS slots. False if it is empty. */
 bool tw_stalls_copy(unsigned int slot, struct tw_stall *copy);
 

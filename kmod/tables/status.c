@@ -53,6 +53,20 @@ static bool text(struct tw_reader *reader, const char *name, const char *value)
 	return true;
 }
 
+/* These would tell a user when others' tasks wake, so only root gets them. */
+static bool stalled_line(struct tw_reader *reader, unsigned int class)
+{
+	static const char * const names[] = {
+		[TW_STALL_FAULT] = "stalled_fault_ns",
+		[TW_STALL_UNINTERRUPTIBLE] = "stalled_d_ns",
+		[TW_STALL_LOCK] = "stalled_lock_ns",
+		[TW_STALL_PEER] = "stalled_peer_ns",
+	};
+
+	return class < ARRAY_SIZE(names) && reader->access.all &&
+	       number(reader, names[class], tw_stalls_total_ns(class));
+}
+
 static bool pool_line(struct tw_reader *reader, unsigned int index)
 {
 	static const char * const figures[] = { "used", "limit", "refused" };
@@ -62,7 +76,7 @@ static bool pool_line(struct tw_reader *reader, unsigned int index)
 	char name[32];
 
 	if (id >= TW_POOLS)
-		return false;
+		return stalled_line(reader, index - TW_POOLS * ARRAY_SIZE(figures));
 	tw_pool_stats(id, &stats);
 	snprintf(name, sizeof(name), "%s_%s", stats.name, figures[figure]);
 	return number(reader, name, figure == 0 ? stats.used :

@@ -8,6 +8,8 @@
 #include "util/units.h"
 
 #define MIN_INTERVAL_NS (10 * NSEC_PER_MSEC)
+/* The totals of /proc/stat, which tell of a loss, move in steps of 10 ms. */
+#define MIN_FINE_NS	(200 * NSEC_PER_MSEC)
 
 static const char help[] =
 	"Usage: taskwhy record -o FILE [OPTION]... [-- COMMAND [ARGUMENT]...]\n"
@@ -17,6 +19,7 @@ static const char help[] =
 	"  -o, --output FILE       the recording; - is standard output\n"
 	"  -d, --duration SECONDS  how long to record; also 10m, 2h, 7d\n"
 	"  -i, --interval SECONDS  between snapshots (1 at first, later 10)\n"
+	"      --fine SECONDS      with -i, between snapshots while something goes wrong\n"
 	"  -p, --pid PID           the process that reports will be about\n"
 	"  -s, --max-size SIZE     keep only the latest SIZE, such as 500M, in FILE and\n"
 	"                          FILE.old1 to FILE.old7\n"
@@ -26,9 +29,11 @@ static const char help[] =
 	"  taskwhy record -o slow.tw -- ./job input.dat\n"
 	"  taskwhy record -o /var/log/taskwhy.tw -i 30 --max-size 1G\n";
 
+enum { OPTION_FINE = 0x130 };
+
 struct request {
 	const char *path;
-	uint64_t duration_ns, interval_ns, max_bytes;
+	uint64_t duration_ns, interval_ns, fine_ns, max_bytes;
 	int pid;
 	char **command;
 };
@@ -39,6 +44,7 @@ static struct request read_request(int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
+		{ "fine", required_argument, NULL, OPTION_FINE },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "max-size", required_argument, NULL, 's' },
 		{ NULL, 0, NULL, 0 }
@@ -54,6 +60,8 @@ static struct request read_request(int argc, char **argv)
 			request.duration_ns = option_duration("-d", optarg);
 		else if (option == 'i')
 			request.interval_ns = option_duration("-i", optarg);
+		else if (option == OPTION_FINE)
+			request.fine_ns = option_duration("--fine", optarg);
 		else if (option == 'p')
 			request.pid = option_pid(optarg);
 		else
@@ -69,6 +77,10 @@ static struct request read_request(int argc, char **argv)
 		die("the command's output would mix with the recording; name a file");
 	if (request.interval_ns && request.interval_ns < MIN_INTERVAL_NS)
 		die("-i must be 10ms or more");
+	if (request.fine_ns && (request.command || !request.interval_ns))
+		die("--fine is for a node that is recorded with -i");
+	if (request.fine_ns && request.fine_ns < MIN_FINE_NS)
+		die("--fine must be 200ms or more");
 	return request;
 }
 
@@ -106,6 +118,7 @@ int record_main(int argc, char **argv)
 	};
 	struct watch watch = {
 		.interval_ns = request.interval_ns,
+		.fine_ns = request.fine_ns < request.interval_ns ? request.fine_ns : 0,
 		.progress = "Recording",
 		.take = take,
 		.context = &writer,

@@ -74,6 +74,13 @@ void live_close(struct live *live)
 	free(live);
 }
 
+struct table *live_status(const struct live *live)
+{
+	struct error error;
+
+	return live->folder < 0 ? NULL : module_table(live->folder, "status", &error);
+}
+
 void live_lose_module(struct live *live, const char *why)
 {
 	if (live->folder < 0)

@@ -12,6 +12,8 @@ struct live;
 struct live *live_open(int pid, struct error *error);
 /* The tables and the facts, to put. NULL on failure. */
 struct snapshot *live_snapshot(struct live *live, struct error *error);
+/* The module's table "status" alone, which is cheap, to free. NULL without it. */
+struct table *live_status(const struct live *live);
 void live_close(struct live *live);
 
 /*

@@ -5,6 +5,7 @@
 #include "collect/live.h"
 #include "collect/priority.h"
 #include "collect/sleep.h"
+#include "collect/vigil.h"
 #include "collect/watch.h"
 #include "util/units.h"
 
@@ -18,6 +19,7 @@ struct session {
 	struct live *live;
 	uint64_t start_ns, cost_ns;
 	sigset_t signals, old_mask;
+	struct vigil vigil;
 };
 
 static int hand_over(const struct session *session, struct snapshot *snapshot,
@@ -118,10 +120,45 @@ static bool wait_with_progress(const struct session *session, uint64_t due,
 	return !signal && !sleep_until(session, 0);
 }
 
+/* Sets @cost_ns to the CPU time that the reading took. */
+static struct vitals read_vitals(const struct session *session, uint64_t *cost_ns)
+{
+	uint64_t before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	struct table *status = live_status(session->live);
+	struct vitals vitals = vitals_read(status);
+
+	table_free(status);
+	*cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
+	return vitals;
+}
+
+/* Waits until @due, which it brings forward for a loss. Returns false on a signal. */
+static bool keep_vigil(struct session *session, uint64_t *due, uint64_t ns)
+{
+	struct vigil *vigil = &session->vigil;
+	uint64_t cost_ns, look;
+	struct vitals vitals = read_vitals(session, &cost_ns);
+
+	vigil_resume(vigil, &vitals);
+	while ((look = vigil_next_look(vigil, cost_ns)) + vigil->fine_ns / 4 < *due) {
+		if (!wait_with_progress(session, look, ns))
+			return false;
+		vitals = read_vitals(session, &cost_ns);
+		if (vigil_look(vigil, &vitals)) {
+			*due = look;
+			return true;
+		}
+	}
+	return wait_with_progress(session, *due, ns);
+}
+
 int watch_node(const struct watch *watch, int pid, uint64_t ns,
 	       struct error *error)
 {
-	struct session session = { .watch = watch };
+	struct session session = {
+		.watch = watch,
+		.vigil = { .interval_ns = watch->interval_ns, .fine_ns = watch->fine_ns },
+	};
 	bool more = true;
 	uint64_t end;
 	int result;
@@ -140,8 +177,9 @@ int watch_node(const struct watch *watch, int pid, uint64_t ns,
 		if (!watch->interval_ns && due + NSEC_PER_SEC / 2 +
 		    2 * session.cost_ns > end)
 			due = end;
-		more = wait_with_progress(&session, min_u64(due, end), ns) &&
-		       due < end;
+		due = min_u64(due, end);
+		more = (watch->fine_ns ? keep_vigil(&session, &due, ns) :
+					 wait_with_progress(&session, due, ns)) && due < end;
 		result = take_snapshot(&session, more, error);
 	}
 	unblock_signals(&session);

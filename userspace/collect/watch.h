@@ -9,6 +9,8 @@
 struct watch {
 	/* 0: often at first and rarely later, and never at much cost. */
 	uint64_t interval_ns;
+	/* With an interval, of the node: between snapshots during a loss, or 0. */
+	uint64_t fine_ns;
 	/* Shown on a terminal while it waits, such as "Measuring"; or NULL. */
 	const char *progress;
 	/* Gets each snapshot in turn. A result other than 0 is a failure. */
