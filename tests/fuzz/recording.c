@@ -94,7 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("input", 0);
 	char *paths[] = { xasprintf("/proc/self/fd/%d", fd), NULL };
-	struct selection all = { .pid = 0 };
+	struct selection all = { .from = NULL };
 	struct window *window;
 	struct error error;
 

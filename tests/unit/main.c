@@ -92,7 +92,7 @@ struct window *window_of_file(const char *path,
 			      struct error *error)
 {
 	char *paths[] = { (char *)path, NULL };
-	struct selection all = { .pid = 0 };
+	static const struct selection all = { .from = NULL };
 
 	memset(error, 0, sizeof(*error));
 	return measure_recording(paths, selection ?: &all, error);

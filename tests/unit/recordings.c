@@ -141,7 +141,9 @@ TEST(from_and_to_choose_the_snapshots_around_them)
 	expect_within(error.text, "begins only at 2026-12-25 03:00");
 	wall_of("whole", &(struct selection){ .from = "3", .to = "2" }, &error);
 	expect_within(error.text, "must come after --from");
-	wall_of("whole", &(struct selection){ .pid = 99 }, &error);
+	filter_add(&selection.filter, FILTER_PID, NULL, 99);
+	wall_of("whole", &(struct selection){ .filter = selection.filter }, &error);
+	filter_release(&selection.filter);
 	expect_within(error.text, "no process 99");
 	strbuf_release(&bytes);
 }

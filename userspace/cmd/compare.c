@@ -16,6 +16,7 @@ static const char help[] =
 	"      --good              those that follow are good, as they are at first\n"
 	"      --from TIME         in each recording: 03:10, '2026-12-25 03:10:30',\n"
 	"      --to TIME           +5m from its start, or -30s from its end\n"
+	SCOPE_HELP
 	FORMAT_HELP
 	"\n"
 	"Examples:\n"
@@ -40,14 +41,14 @@ static void read_request(struct request *request, int argc, char **argv)
 		{ "bad", no_argument, NULL, OPTION_BAD },
 		{ "from", required_argument, NULL, OPTION_FROM },
 		{ "to", required_argument, NULL, OPTION_TO },
-		FORMAT_OPTIONS, { NULL, 0, NULL, 0 }
+		SCOPE_OPTIONS, FORMAT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	enum side side = SIDE_GOOD;
 	bool only_paths = false;
 
 	while (optind < argc) {
 		int before = optind, option = only_paths ? -1 :
-			next_option(argc, argv, "+" OUTPUT_LETTERS, options, help);
+			next_option(argc, argv, "+" SCOPE_LETTERS OUTPUT_LETTERS, options, help);
 
 		if (option == -1 && optind > before)
 			only_paths = true;

@@ -8,20 +8,18 @@ bool input_option(struct input *input, int option)
 {
 	if (option == 'd')
 		input->duration_ns = option_duration("-d", optarg);
-	else if (option == 'p')
-		input->selection.pid = option_pid(optarg);
 	else if (option == OPTION_FROM)
 		input->selection.from = optarg;
 	else if (option == OPTION_TO)
 		input->selection.to = optarg;
 	else
-		return false;
+		return scope_option(&input->selection.filter, option);
 	return true;
 }
 
-struct window *input_window(const struct input *input, char *const *recordings)
+struct window *input_window(struct input *input, char *const *recordings)
 {
-	const struct selection *selection = &input->selection;
+	struct selection *selection = &input->selection;
 	struct window *window;
 	struct error error;
 
@@ -30,10 +28,12 @@ struct window *input_window(const struct input *input, char *const *recordings)
 	if (!*recordings && (selection->from || selection->to))
 		die("--from and --to choose a part of a recording, but none is named");
 
+	if (!*recordings)
+		scope_check_live(&selection->filter);
 	if (*recordings)
 		window = measure_recording(recordings, selection, &error);
 	else
-		window = measure_node(selection->pid, input->duration_ns ?:
+		window = measure_node(&selection->filter, input->duration_ns ?:
 				      DEFAULT_DURATION_NS, &error);
 	if (!window)
 		die("%s", error.text);

@@ -3,6 +3,7 @@
 #ifndef TASKWHY_INPUT_H
 #define TASKWHY_INPUT_H
 
+#include "cmd/scope.h"
 #include "collect/measure.h"
 
 struct input {
@@ -12,21 +13,21 @@ struct input {
 
 enum { OPTION_FROM = 0x100, OPTION_TO };
 
-#define INPUT_LETTERS "d:p:"
+#define INPUT_LETTERS "d:" SCOPE_LETTERS
 #define INPUT_OPTIONS \
 	{ "duration", required_argument, NULL, 'd' }, \
-	{ "pid", required_argument, NULL, 'p' }, \
+	SCOPE_OPTIONS, \
 	{ "from", required_argument, NULL, OPTION_FROM }, \
 	{ "to", required_argument, NULL, OPTION_TO }
 #define INPUT_HELP \
 	"  -d, --duration SECONDS  how long to measure (5); also 500ms, 10m, 2h\n" \
-	"  -p, --pid PID           only this process\n" \
+	SCOPE_HELP \
 	"      --from TIME         in a recording: 03:10, '2026-12-25 03:10:30',\n" \
 	"      --to TIME           +5m from its start, or -30s from its end\n"
 
 /* Returns false if @option is not one of these. */
 bool input_option(struct input *input, int option);
 /* Reads @recordings, which ends in NULL, or if it is empty measures the node. */
-struct window *input_window(const struct input *input, char *const *recordings);
+struct window *input_window(struct input *input, char *const *recordings);
 
 #endif

@@ -10,17 +10,21 @@ static const char help[] =
 	"recording, a copy of the module's folder, or tables pasted into a file.\n"
 	"\n"
 	INPUT_HELP
+	"      --by KEY            add up by cgroup, user or comm: who hurts whom\n"
 	OUTPUT_HELP
 	"\n"
 	"Examples:\n"
 	"  taskwhy report -d 30             the whole node, for 30 seconds\n"
 	"  taskwhy report -p 4121           one process, thread by thread\n"
+	"  taskwhy report --user postgres   a service, with all its processes\n"
+	"  taskwhy report --by cgroup       which job takes the CPU from which\n"
 	"  taskwhy report --from 03:10 --to 03:20 night.tw\n"
 	"  taskwhy report before/ after/    between two copies of /proc/taskwhy\n";
 
 int report_main(int argc, char **argv)
 {
 	static const struct option options[] = {
+		{ "by", required_argument, NULL, OPTION_BY },
 		INPUT_OPTIONS, OUTPUT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	struct output output = { .file = stdout };

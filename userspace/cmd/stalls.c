@@ -24,11 +24,11 @@ static const char help[] =
 	"\n"
 	"  -d, --duration SECONDS  only the waits of the next SECONDS\n"
 	"  -f, --follow            print waits as they end, until stopped\n"
-	"  -p, --pid PID           only this process\n"
+	SCOPE_HELP
 	"      --from TIME         in a recording: 03:10, '2026-12-25 03:10:30',\n"
 	"      --to TIME           +5m from its start, or -30s from its end\n"
-	"  -a, --all               also waits for work or a timer; always so for a\n"
-	"                          process or a command\n"
+	"  -a, --all               also waits for work or a timer; always so\n"
+	"                          unless the whole node is listed\n"
 	"  -m, --min SECONDS       none shorter than this (10ms)\n"
 	"  -n, --count N           at most N in progress and N that have ended (20)\n"
 	"  -k, --stacks            with kernel stacks\n"
@@ -142,12 +142,12 @@ static int check_module(const struct snapshot *snapshot, struct error *error)
 }
 
 /* One snapshot reaches back as far as the module's memory. */
-static struct window *window_of_now(int pid)
+static struct window *window_of_now(const struct filter *filter)
 {
-	struct window *window = window_new(0);
+	struct window *window = window_new(filter);
 	struct snapshot *snapshot = NULL;
 	struct error error;
-	struct live *live = live_open(pid, &error);
+	struct live *live = live_open(filter_sole_pid(filter), &error);
 
 	if (live)
 		snapshot = live_snapshot(live, &error);
@@ -200,7 +200,8 @@ static void print_news(struct request *request, const struct window *window)
 static int take(void *context, struct snapshot *snapshot, struct error *error)
 {
 	struct request *request = context;
-	struct window *window = window_new(0);
+	struct filter *filter = &request->input.selection.filter;
+	struct window *window = window_new(filter);
 	int result = check_module(snapshot, error);
 
 	if (!result && request->previous) {
@@ -209,6 +210,8 @@ static int take(void *context, struct snapshot *snapshot, struct error *error)
 			 window_finish(window, error);
 		if (!result)
 			print_news(request, window);
+		/* What matched at first may end, and others of its kind may follow. */
+		filter->may_be_empty = !filter_sole_pid(filter);
 	} else if (!result && !request->output.json) {
 		render_stall_header(request->output.file);
 	}
@@ -229,7 +232,7 @@ static void follow(struct request *request)
 
 	request->count = SIZE_MAX;
 	output_begin(&request->output);
-	if (watch_node(&watch, request->input.selection.pid,
+	if (watch_node(&watch, filter_sole_pid(&request->input.selection.filter),
 		       request->input.duration_ns, &error))
 		die("%s", error.text);
 	snapshot_put(request->previous);
@@ -239,19 +242,21 @@ static void follow(struct request *request)
 int stalls_main(int argc, char **argv)
 {
 	struct request request = read_request(argc, argv);
-	const struct selection *selection = &request.input.selection;
+	struct selection *selection = &request.input.selection;
 	bool recorded = optind < argc || selection->from || selection->to;
 	struct window *window = NULL;
 
 	if (request.follow && recorded)
 		die("--follow is for a live node, not a recording");
+	if (!recorded)
+		scope_check_live(&selection->filter);
 	output_open(&request.output);
 	if (request.follow)
 		follow(&request);
 	else if (recorded || request.input.duration_ns)
 		window = input_window(&request.input, argv + optind);
 	else
-		window = window_of_now(selection->pid);
+		window = window_of_now(&selection->filter);
 	if (window)
 		list(&request, window);
 	output_close(&request.output);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
 #include "cmd/options.h"
+#include "cmd/scope.h"
 #include "top/top.h"
 
 static const char help[] =
@@ -9,7 +10,7 @@ static const char help[] =
 	"or in a recording. Press ? for the keys.\n"
 	"\n"
 	"  -i, --interval SECONDS  between updates (2, or more on a large node)\n"
-	"  -p, --pid PID           only this process\n"
+	SCOPE_HELP
 	"\n"
 	"Examples:\n"
 	"  taskwhy top\n"
@@ -19,25 +20,27 @@ int top_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "interval", required_argument, NULL, 'i' },
-		{ "pid", required_argument, NULL, 'p' },
-		{ NULL, 0, NULL, 0 }
+		SCOPE_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	struct top top = { .view = VIEW_LIST };
 	uint64_t interval_ns = 0;
 	struct error error;
-	int option, pid = 0;
+	static struct filter filter;
+	int option;
 
-	while ((option = next_option(argc, argv, "i:p:", options, help)) != -1) {
+	while ((option = next_option(argc, argv, "i:" SCOPE_LETTERS, options, help)) != -1) {
 		if (option == 'i')
 			interval_ns = option_duration("-i", optarg);
 		else
-			pid = option_pid(optarg);
+			scope_option(&filter, option);
 	}
 	for (int i = optind; i < argc; i++)
 		if (streq(argv[i], "-"))
 			die("top reads keys from standard input; name the recording's file");
+	if (optind == argc)
+		scope_check_live(&filter);
 
-	if (feed_open(&top.feed, pid, argv + optind, &error) ||
+	if (feed_open(&top.feed, &filter, argv + optind, &error) ||
 	    screen_open(&error))
 		die("%s", error.text);
 	top_run(&top, interval_ns);

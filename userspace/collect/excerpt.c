@@ -180,7 +180,7 @@ struct window *measure_recording(char *const *paths,
 				 const struct selection *selection,
 				 struct error *error)
 {
-	struct window *window = window_new(selection->pid);
+	struct window *window = window_new(&selection->filter);
 	struct excerpt excerpt = { .held = NULL };
 	struct recording recording;
 	int result;

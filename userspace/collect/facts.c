@@ -28,6 +28,9 @@ static void (*const collectors[])(const struct collection *collection) = {
 	collect_host,
 	collect_placement,
 	collect_quotas,
+	collect_origins,
+	collect_titles,
+	collect_users,
 };
 
 bool read_file(struct strbuf *text, const char *format, ...)

@@ -65,5 +65,8 @@ void collect_tcp(const struct collection *collection);
 void collect_host(const struct collection *collection);
 void collect_placement(const struct collection *collection);
 void collect_quotas(const struct collection *collection);
+void collect_origins(const struct collection *collection);
+void collect_titles(const struct collection *collection);
+void collect_users(const struct collection *collection);
 
 #endif

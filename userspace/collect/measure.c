@@ -17,14 +17,14 @@ static struct window *finish(struct window *window, int result,
 	return NULL;
 }
 
-struct window *measure_node(int pid, uint64_t ns, struct error *error)
+struct window *measure_node(const struct filter *filter, uint64_t ns, struct error *error)
 {
-	struct window *window = window_new(0);
+	struct window *window = window_new(filter);
 	struct watch watch = {
 		.progress = "Measuring", .take = take, .context = window
 	};
 
-	return finish(window, watch_node(&watch, pid, ns, error), error);
+	return finish(window, watch_node(&watch, filter_sole_pid(filter), ns, error), error);
 }
 
 /* A command's windows, in case the module is unloaded while it runs. */
@@ -46,7 +46,7 @@ static void restart(void *context)
 	struct windows *windows = context;
 
 	windows->until_unload = windows->current;
-	windows->current = window_new(0);
+	windows->current = window_new(NULL);
 }
 
 /* The module's figures say more than /proc's, if they cover most of the run. */
@@ -68,7 +68,7 @@ static struct window *choose(struct window *whole, struct window *part)
 
 struct window *measure_command(const struct command *command, struct error *error)
 {
-	struct windows windows = { .current = window_new(0) };
+	struct windows windows = { .current = window_new(NULL) };
 	struct watch watch = {
 		.take = take_current, .restart = restart, .context = &windows
 	};

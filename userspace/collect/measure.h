@@ -6,15 +6,15 @@
 #include "collect/command.h"
 #include "model/window.h"
 
-/* The node, or @pid, for @ns or until SIGINT; shows progress on a terminal. */
-struct window *measure_node(int pid, uint64_t ns, struct error *error);
+/* The node, for @ns or until SIGINT; shows progress on a terminal. */
+struct window *measure_node(const struct filter *filter, uint64_t ns, struct error *error);
 
 /* The command's next run; see the window's status, and watch_command(). */
 struct window *measure_command(const struct command *command, struct error *error);
 
 /* Which part of a recording; all zeroes for the whole. */
 struct selection {
-	int pid;
+	struct filter filter;
 	const char *from, *to;		/* as typed after --from and --to */
 };
 

@@ -5,12 +5,13 @@
 #include "model/builder.h"
 
 struct account *account_new(struct window *window,
-			    enum process_kind kind, bool in_scope)
+			    enum process_kind kind, struct partition part)
 {
 	struct account *account = xzalloc(sizeof(*account));
 
 	account->process.kind = kind;
-	account->process.in_scope = in_scope;
+	account->process.part = part;
+	account->process.title = xstrdup("");
 	account->process.exited = true;
 	return vec_push(&window->everyone, account);
 }
@@ -36,44 +37,81 @@ void account_free(struct account *account)
 	map_release(&account->threads);
 	free(process->comm);
 	free(process->parent);
+	free(process->title);
 	free(account);
 }
 
-uint64_t account_group_key(const struct process *like)
+uint64_t account_group_key(const struct account *account)
 {
-	uint64_t key = hash_u64(hash_u64(0, like->in_scope), like->uid);
+	const struct process *like = &account->process;
+	uint64_t key = hash_u64(hash_u64(partition_key(like->part), account->job_key), like->uid);
 
 	return hash_text(hash_text(key, like->comm), like->parent);
 }
 
-struct account *account_of_group(struct window *window,
-				 const struct process *like)
+uint64_t account_rest_key(const struct account *like)
 {
+	return hash_u64(partition_key(like->process.part), like->process.in_scope);
+}
+
+void account_set_cgroups(struct account *account, const struct cgroups *cgroups)
+{
+	if (cgroups == account->cgroups)
+		return;
+	account->cgroups = cgroups;
+	account->job_key = cgroups && *cgroups->job && !cgroups->is_session ?
+			   hash_text(0, cgroups->job) : 0;
+}
+
+void account_add_member(struct account *group, const struct cgroups *cgroups,
+			const char *title)
+{
+	if (!group->has_members) {
+		group->cgroups = cgroups;
+		free(group->process.title);
+		group->process.title = xstrdup(title);
+	}
+	group->has_members = true;
+	if (group->cgroups && (!cgroups || !streq(cgroups->path, group->cgroups->path)))
+		group->cgroups = NULL;
+	if (!streq(title, group->process.title))
+		*group->process.title = '\0';
+}
+
+struct account *account_of_group(struct window *window,
+				 const struct account *member)
+{
+	const struct process *like = &member->process;
 	struct map *groups = &window->state->groups;
-	struct account *group = map_get(groups, account_group_key(like));
+	struct account *group = map_get(groups, account_group_key(member));
 
 	if (!group) {
-		group = account_new(window, PROCESS_GROUP, like->in_scope);
+		group = account_new(window, PROCESS_GROUP, like->part);
+		group->job_key = member->job_key;
+		group->process.in_scope = scope_takes(window, like->part, like->comm);
 		group->process.uid = like->uid;
 		group->process.kthread = like->kthread;
 		group->process.comm = xstrdup(like->comm);
 		group->process.parent = xstrdup(like->parent);
-		map_put(groups, account_group_key(like), group);
+		map_put(groups, account_group_key(member), group);
 	}
 	group->process.ppid = like->ppid;
 	return group;
 }
 
-struct account *account_of_rest(struct window *window, bool in_scope)
+struct account *account_of_rest(struct window *window, const struct account *like)
 {
 	struct map *groups = &window->state->groups;
-	struct account *rest = map_get(groups, in_scope);
+	struct account *rest = map_get(groups, account_rest_key(like));
 
 	if (!rest) {
-		rest = account_new(window, PROCESS_REST, in_scope);
+		rest = account_new(window, PROCESS_REST, like->process.part);
+		rest->process.in_scope = like->process.in_scope;
+		if (window->filter->by == BY_USER)
+			rest->process.uid = like->process.uid;
 		rest->process.comm = xstrdup("(others)");
 		rest->process.parent = xstrdup("");
-		map_put(groups, in_scope, rest);
+		map_put(groups, account_rest_key(like), rest);
 	}
 	return rest;
 }
@@ -99,7 +137,9 @@ bool account_may_merge(const struct window *window, const struct account *accoun
 	const struct process *process = &account->process;
 
 	return process->kind == PROCESS_SINGLE && process->exited &&
-	       !account->merged && !process->self && process->pid != window->pid;
+	       !account->merged && !process->self && process->pid != window->pid &&
+	       !filter_has_number(window->filter, FILTER_PID, process->pid) &&
+	       !filter_has_number(window->filter, FILTER_TREE, process->pid);
 }
 
 void account_add_growth(struct window *window, const struct record *record,
@@ -113,6 +153,7 @@ void account_add_growth(struct window *window, const struct record *record,
 	usage_add(&process->usage, usage);
 	if (process->in_scope)
 		ledger_add(&window->state->ledger, &usage->ledger);
+	scope_count_unsure(window, record, &usage->ledger);
 	record->account->nr_records += growth->processes;
 	record->account->nr_continued += growth->continued;
 	/* Threads that came and went between two readings show only in the record above. */
@@ -120,6 +161,8 @@ void account_add_growth(struct window *window, const struct record *record,
 		process->nr_threads += growth->threads;
 	if (process->kind != PROCESS_SINGLE) {
 		process->started |= growth->processes;
+		if (usage->ledger.wall_ns && !is_thread)
+			account_add_member(record->account, record->origin.cgroups, "");
 	} else if (is_thread || usage->ledger.wall_ns) {
 		thread = account_thread(record->account,
 					is_thread ? record->tid : 0);

@@ -3,7 +3,10 @@
  * How a window is built; private to model/. Each snapshot after the first makes
  * a step, in which these files take their turns:
  *
+ * origins.c        finds the cgroups and the ancestors of each record
+ * scope.c          decides which records are in the scope
  * identify.c       decides which process each of the module's records belongs to
+ * names.c          keeps the names of users, and the titles of processes
  * diff_counters.c  subtracts the tables that drop nothing: states, calls, faults
  * diff_details.c   subtracts the tables whose rows the module merges: culprits,
  *                  waits, samples and targets
@@ -46,6 +49,20 @@ struct account {
 	uint64_t nr_records, nr_continued;
 	/* For how long its threads had been waiting for a CPU when the window began. */
 	uint64_t queued_before_ns;
+	const struct cgroups *cgroups;	/* NULL if not known, or if its members differ */
+	uint64_t job_key;		/* groups of different jobs stay apart */
+	bool has_members;		/* of a group: its cgroups and its title are set */
+	bool left;			/* its process went on in an account of another part */
+};
+
+struct scope_state {
+	struct vec cgroups, users;	/* all that were seen */
+	struct map cgroups_by_key, users_by_uid;
+	/* Under --by cgroup: by the sum of their partition, and by a process's serial. */
+	struct map cgroups_by_sum, cgroups_by_serial;
+	bool has_origins;		/* a snapshot had that table */
+	bool within_command;		/* the filter narrows a recorded command */
+	uint64_t unsure_ns;		/* CPU time that was placed by a guess */
 };
 
 struct window_state {
@@ -59,6 +76,7 @@ struct window_state {
 	size_t nr_snapshots, nr_steps, nr_reloads;
 	int recorder, reader;		/* the pids that took the snapshots */
 	struct stack_pool stacks;
+	struct scope_state scope;
 	struct map tags;		/* of the command's tasks */
 	struct map groups;		/* accounts that are not single */
 	struct map by_pid;		/* accounts, once finished */
@@ -85,19 +103,49 @@ static inline uint64_t status_growth(const struct snapshot *earlier,
 		       snapshot_status_u64(earlier, name));
 }
 
-/* Whether a task with this pid and tag is in the window's scope. */
-bool window_covers(const struct window *window, int pid, uint64_t tag);
+/* Sets the origin of each record of @later. @earlier is NULL at the start. */
+void origins_find(struct window *window, const struct reading *earlier,
+		  struct reading *later);
+void origins_release(struct window *window);
+
+/* Takes from @snapshot what was recorded, and by whom. */
+void scope_follow(struct window *window, const struct snapshot *snapshot);
+/* Sets the origin and the part of each record of @later. */
+void scope_judge(struct window *window, const struct reading *earlier,
+		 struct reading *later);
+bool scope_takes(const struct window *window, struct partition part, const char *comm);
+/* For a row of "stalls" or "deaths", whose process may have been folded since. */
+bool scope_takes_event(const struct window *window, const struct reading *reading,
+		       const struct table *table, size_t row);
+void scope_count_unsure(struct window *window, const struct record *record,
+			const struct ledger *growth);
+void scope_note_absent(struct window *window);
+/* Notes what may be misplaced. Fails if the scope is empty. */
+int scope_finish(struct window *window, struct error *error);
+
+/* Keeps the cgroups of @record, which may be a culprit long after it has gone. */
+void sums_remember(struct window *window, const struct record *record);
+
+void names_learn_users(struct window *window, const struct snapshot *snapshot);
+void names_learn_titles(const struct reading *reading);
+void names_finish(const struct window *window, struct process *process);
+void names_release(struct window *window);
 
 struct account *account_new(struct window *window, enum process_kind kind,
-			    bool in_scope);
+			    struct partition part);
 void account_free(struct account *account);
 /* These three make what they do not find. @like is a member of the group. */
 struct account *account_of_group(struct window *window,
-				 const struct process *like);
-struct account *account_of_rest(struct window *window, bool in_scope);
+				 const struct account *like);
+struct account *account_of_rest(struct window *window, const struct account *like);
 struct thread *account_thread(struct account *account, int tid);
 void thread_free(struct thread *thread);
-uint64_t account_group_key(const struct process *like);
+uint64_t account_group_key(const struct account *like);
+uint64_t account_rest_key(const struct account *like);
+void account_set_cgroups(struct account *account, const struct cgroups *cgroups);
+/* A group keeps the cgroups and the title that all its members have. */
+void account_add_member(struct account *group, const struct cgroups *cgroups,
+			const char *title);
 bool account_may_merge(const struct window *window,
 		       const struct account *account);
 

@@ -83,7 +83,7 @@ static void add_death(struct window *window, const struct reading *reading, size
 	death->cgroup = xstrdup(table_text(table, row, "cgroup"));
 	death->frames = xstrdup(table_text(table, row, "frames"));
 	death->inside = inside;
-	death->in_scope = window_covers(window, death->pid, table_u64(table, row, "tag"));
+	death->in_scope = scope_takes_event(window, reading, table, row);
 }
 
 void deaths_add(struct window *window, const struct reading *earlier,

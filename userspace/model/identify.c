@@ -16,18 +16,25 @@ static void set_text(char **text, const char *value)
 	*text = xstrdup(value);
 }
 
-static struct account *program_account(struct window *window,
-				       const struct record *record)
+/* The account of a record that stands for many processes. */
+static struct account *shared_account(struct window *window,
+				      const struct record *record)
 {
-	struct process like = {
-		.ppid = record->ppid,
-		.uid = record->uid,
-		.comm = (char *)record->comm,
-		.parent = (char *)record->parent,
-		.in_scope = window_covers(window, 0, record->tag),
-		.kthread = strchr(record->flags, 'k'),
+	struct account like = {
+		.process = {
+			.ppid = record->ppid,
+			.uid = record->uid,
+			.comm = (char *)record->comm,
+			.parent = (char *)record->parent,
+			.part = record->part,
+			.in_scope = scope_takes(window, record->part, ""),
+			.kthread = strchr(record->flags, 'k'),
+		},
 	};
 
+	if (record->kind != RECORD_PROGRAM)
+		return account_of_rest(window, &like);
+	account_set_cgroups(&like, record->origin.cgroups);
 	return account_of_group(window, &like);
 }
 
@@ -35,15 +42,24 @@ static struct account *program_account(struct window *window,
  * Whether @record is the same process as @before, which had the same pid. If
  * @before was last seen alive, only the parent tells an exec from a reused pid.
  */
-static bool continues(const struct window *window, const struct record *record,
+static bool continues(const struct record *record, const struct record *before)
+{
+	return before->account->process.kind == PROCESS_SINGLE && !before->ended_before &&
+	       (before->moved || (before->live && before->ppid == record->ppid));
+}
+
+/*
+ * Whether the time of both may be in one row. A child that still has its
+ * parent's name goes in or out of the scope with the program that it becomes.
+ */
+static bool may_share(const struct window *window, const struct record *record,
 		      const struct record *before)
 {
 	const struct process *process = &before->account->process;
 
-	return process->kind == PROCESS_SINGLE && !before->ended_before &&
-	       process->in_scope ==
-	       window_covers(window, record->pid, record->tag) &&
-	       (before->moved || (before->live && before->ppid == record->ppid));
+	return partition_equal(process->part, record->part) &&
+	       (process->in_scope == scope_takes(window, record->part, record->comm) ||
+		streq(before->comm, before->parent));
 }
 
 /*
@@ -72,38 +88,86 @@ static bool is_self(const struct window *window, const struct record *record,
 		record->pid == window->pid);
 }
 
-/* @by_pid has the latest process record of each pid so far. */
-static void identify_process(struct window *window, struct record *record,
-			     struct map *by_pid, bool starts)
+/* Process records, by pid and by pid and part: the latest of each so far. */
+struct latest {
+	struct map by_pid, by_part;
+};
+
+static uint64_t pid_in_part(int pid, struct partition part)
 {
-	struct record *before = map_get(by_pid, record->pid);
+	return hash_u64(partition_key(part), pid);
+}
+
+static void identify_process(struct window *window, struct record *record,
+			     struct latest *latest, bool starts)
+{
+	struct record *before = map_get(&latest->by_pid, record->pid);
+	struct record *kin = map_get(&latest->by_part, pid_in_part(record->pid, record->part));
+	/* A record that is not new has no account if its threads were moved asleep. */
+	bool is_new = starts && !record->origin.is_settled;
+	bool goes_on = before && continues(record, before);
 	struct process *process;
 
-	if (!record->account && before && continues(window, record, before)) {
+	if (!record->account && goes_on && may_share(window, record, before)) {
 		record->account = before->account;
-		count_unseen_exec(before);
+		if (is_new || !starts)
+			count_unseen_exec(before);
+	} else if (!record->account && kin && kin->live && kin->ppid == record->ppid &&
+		   may_share(window, record, kin)) {
+		record->account = kin->account;
 	}
 	if (!record->account) {
-		record->account = account_new(window, PROCESS_SINGLE,
-			window_covers(window, record->pid, record->tag));
+		record->account = account_new(window, PROCESS_SINGLE, record->part);
 		process = &record->account->process;
 		process->pid = record->pid;
 		process->ppid = record->ppid;
 		process->parent = xstrdup(record->parent);
-		process->started = starts && !strchr(record->flags, 'l');
-		process->self = is_self(window, record, process->in_scope);
+		process->started = is_new && !strchr(record->flags, 'l');
+		if (goes_on && window->scope != SCOPE_RUN) {
+			process->started = before->account->process.started;
+			before->account->left = true;
+		}
+		process->self = is_self(window, record, record->part.eligible);
 		/* The differences will count only the records that begin later. */
-		record->account->nr_records = !starts;
+		record->account->nr_records = !is_new;
 	}
-	map_put(by_pid, record->pid, record);
+	map_put(&latest->by_pid, record->pid, record);
+	map_put(&latest->by_part, pid_in_part(record->pid, record->part), record);
 
 	process = &record->account->process;
 	if (process->kind != PROCESS_SINGLE)
 		return;
+	/* The title was that of the program before an exec. */
+	if (is_new && process->comm && !streq(process->comm, record->comm))
+		*process->title = '\0';
 	set_text(&process->comm, record->comm);
+	process->in_scope = scope_takes(window, process->part, record->comm);
 	process->uid = record->uid;
 	process->kthread = strchr(record->flags, 'k');
 	process->exited &= !record->live;
+	account_set_cgroups(record->account,
+			    filter_asks_cgroups(window->filter) ? record->origin.cgroups :
+								  record->origin.cgroups_now);
+}
+
+/* Gives @record's account to its successor, unless that is in another part. */
+static void pass_on(const struct window *window, struct record *record)
+{
+	struct record *next = record->successor;
+	struct account *account = record->account;
+	bool may_move = account->process.kind == PROCESS_SINGLE &&
+			filter_asks_cgroups(window->filter);
+
+	next->ended_before = !record->live;
+	/* If its cgroup was not known, that is where it has been all along. */
+	if (may_move && !record->origin.cgroups_now)
+		account->process.part = next->part;
+	if (!may_move || !record->live || partition_equal(account->process.part, next->part)) {
+		next->account = account;
+	} else {
+		record->split = true;
+		account->left = true;
+	}
 }
 
 static void identify_thread(struct record *record)
@@ -186,6 +250,8 @@ static void group_folded(const struct window *window, struct reading *earlier)
 			continue;
 		if (record->successor && record->successor->kind == RECORD_PROGRAM &&
 		    record->successor->account->process.kind == PROCESS_GROUP &&
+		    partition_equal(record->successor->part, account->process.part) &&
+		    record->successor->account->process.in_scope == account->process.in_scope &&
 		    account_may_merge(window, account))
 			account->merge_into = record->successor->account;
 		else
@@ -203,37 +269,37 @@ static bool made_no_exec(const struct reading *later, const struct record *recor
 void identify_records(struct window *window, struct reading *earlier,
 		      struct reading *later)
 {
-	struct map by_pid = MAP_INIT;
+	struct latest latest = { MAP_INIT, MAP_INIT };
 
+	scope_judge(window, earlier, later);
 	presume_exited(window);
 	if (earlier) {
 		reading_for_each(record, earlier) {
 			if (record->kind != RECORD_PROCESS)
 				continue;
-			if (!record_folded(record)) {
-				record->successor->account = record->account;
-				record->successor->ended_before = !record->live;
-			} else if (record->live && !made_no_exec(later, record)) {
-				map_put(&by_pid, record->pid, record);
-			}
+			if (!record_folded(record))
+				pass_on(window, record);
+			else if (record->live && !made_no_exec(later, record))
+				map_put(&latest.by_pid, record->pid, record);
+			if (!record_folded(record) && record->successor->account)
+				map_put(&latest.by_part,
+					pid_in_part(record->pid, record->successor->part),
+					record->successor);
 		}
 		keep_sole_folded(earlier, later);
 	}
 
 	reading_for_each(record, later) {
 		if (record->kind == RECORD_PROCESS)
-			identify_process(window, record, &by_pid, earlier);
+			identify_process(window, record, &latest, earlier);
 		else if (record->kind == RECORD_THREAD && record->into)
 			identify_thread(record);
-		else if (record->account)
-			continue;
-		else if (record->kind == RECORD_PROGRAM)
-			record->account = program_account(window, record);
-		else
-			record->account = account_of_rest(window,
-				window_covers(window, 0, record->tag));
+		else if (!record->account)
+			record->account = shared_account(window, record);
 	}
-	map_release(&by_pid);
+	map_release(&latest.by_pid);
+	map_release(&latest.by_part);
+	names_learn_titles(later);
 	if (earlier)
 		group_folded(window, earlier);
 }

@@ -78,7 +78,7 @@ static uint64_t count_continued(const struct account *account)
 /* Whether all its processes went on, by exec, in the records of other accounts. */
 static bool is_before_exec(const struct account *account)
 {
-	return count_continued(account) >= (account->nr_records ?: 1);
+	return !account->left && count_continued(account) >= (account->nr_records ?: 1);
 }
 
 /* Where the kernel's clock goes by ticks, a whole process can take no time. */
@@ -97,6 +97,8 @@ static void merge(struct account *into, struct account *account)
 	    !lived_unseen(account))
 		return;
 	usage_add(&into->process.usage, &process->usage);
+	if (into->process.kind != PROCESS_SINGLE && !is_before_exec(account))
+		account_add_member(into, account->cgroups, process->title);
 	if (process->kind == PROCESS_SINGLE && !is_before_exec(account)) {
 		into->nr_records++;
 	} else {
@@ -120,7 +122,7 @@ static void group_by_program(struct window *window)
 
 	vec_for_each(account, &window->everyone) {
 		const struct process *process = &account->process;
-		uint64_t key = account_group_key(process);
+		uint64_t key = account_group_key(account);
 		uintptr_t count = (uintptr_t)map_get(&counts, key);
 
 		if (lived_unseen(account) || (process->kind == PROCESS_GROUP &&
@@ -131,19 +133,21 @@ static void group_by_program(struct window *window)
 			map_put(&counts, key, (void *)(count + 1));
 	}
 	vec_for_each(account, &window->everyone) {
-		uint64_t key = account_group_key(&account->process);
+		uint64_t key = account_group_key(account);
 
 		if (account_may_merge(window, account) &&
 		    ((uintptr_t)map_get(&counts, key) >= GROUP_SIZE ||
 		     is_before_exec(account)))
-			merge(account_of_group(window, &account->process), account);
+			merge(account_of_group(window, account), account);
 	}
 	map_release(&counts);
 }
 
-static uint64_t family_key(const struct process *process)
+static uint64_t family_key(const struct account *account)
 {
-	return hash_text(process->in_scope, process->parent);
+	const struct process *process = &account->process;
+
+	return hash_text(hash_u64(partition_key(process->part), account->job_key), process->parent);
 }
 
 static bool is_group(const struct account *account)
@@ -154,7 +158,7 @@ static bool is_group(const struct account *account)
 
 /* The only process with @like's parent that began within the window, or NULL. */
 static struct account *only_child(const struct window *window,
-				  const struct process *like)
+				  const struct account *like)
 {
 	struct account *account, *found = NULL;
 
@@ -162,13 +166,19 @@ static struct account *only_child(const struct window *window,
 		const struct process *process = &account->process;
 
 		if (process->kind != PROCESS_SINGLE || account->merged ||
-		    !process->started || family_key(process) != family_key(like))
+		    !process->started || family_key(account) != family_key(like))
 			continue;
 		if (found)
 			return NULL;
 		found = account;
 	}
 	return found;
+}
+
+static bool is_named(const struct window *window, const struct process *process)
+{
+	return filter_has(window->filter, FILTER_COMM) && process->in_scope &&
+	       !streq(process->comm, process->parent);
 }
 
 /*
@@ -184,32 +194,35 @@ static void merge_time_before_exec(struct window *window)
 	struct vec early = VEC_INIT;
 
 	vec_for_each(account, &window->everyone) {
-		uint64_t key = family_key(&account->process);
+		uint64_t key = family_key(account);
 
 		if (!is_group(account))
 			continue;
-		if (is_before_exec(account))
+		/* A program that was asked for by name keeps the time before its own exec. */
+		if (is_before_exec(account) && !is_named(window, &account->process))
 			vec_push(&early, account);
 		else
 			map_put(map_get(&programs, key) ? &several : &programs,
 				key, account);
 	}
 	vec_for_each(account, &early) {
-		struct process like = account->process;
+		struct account like = *account;
 		struct thread *thread;
 
-		like.comm = BEFORE_EXEC;
+		like.process.comm = BEFORE_EXEC;
 		into = map_get(&programs, family_key(&like)) ?: only_child(window, &like);
 		if (!into || map_get(&several, family_key(&like)))
 			into = account_of_group(window, &like);
 		/* Its processes and their threads are counted where they went on. */
-		account->process.nr_threads = sub_u64(like.nr_threads,
+		account->process.nr_threads = sub_u64(like.process.nr_threads,
 						      account->nr_continued);
+		if (into->process.kind != PROCESS_SINGLE && streq(into->process.comm, BEFORE_EXEC))
+			account_add_member(into, account->cgroups, "");
 		account->nr_records = 0;
 		account->nr_continued = 0;
 		thread = map_get(&into->threads, into->process.pid);
 		if (thread)
-			usage_add(&thread->usage, &like.usage);
+			usage_add(&thread->usage, &like.process.usage);
 		if (into != account)
 			merge(into, account);
 	}
@@ -240,12 +253,11 @@ static void merge_least_active(struct window *window)
 	vec_sort(&window->everyone, compare_processes);
 	vec_for_each(account, &window->everyone)
 		if (account_may_merge(window, account) && ++exited > MAX_EXITED_PROCESSES)
-			merge(account_of_group(window, &account->process), account);
+			merge(account_of_group(window, account), account);
 	vec_for_each(account, &window->everyone)
 		if (account->process.kind == PROCESS_GROUP &&
 		    ++groups > MAX_GROUPS)
-			merge(account_of_rest(window, account->process.in_scope),
-			      account);
+			merge(account_of_rest(window, account), account);
 }
 
 /* The account that holds the time of @process, which may have been merged. */
@@ -280,9 +292,9 @@ static void drop_merged(struct window *window)
 		}
 		window->everyone.items[kept++] = account;
 		if (process->kind == PROCESS_GROUP)
-			map_put(groups, account_group_key(process), account);
+			map_put(groups, account_group_key(account), account);
 		else if (process->kind == PROCESS_REST)
-			map_put(groups, process->in_scope, account);
+			map_put(groups, account_rest_key(account), account);
 	}
 	window->everyone.count = kept;
 }

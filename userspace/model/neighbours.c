@@ -59,7 +59,7 @@ static uint64_t gather(const struct table *first, const struct table *last,
 	return all_ns;
 }
 
-static char *name_busiest(struct vec *programs, uint64_t all_ns)
+static char *name_busiest(const struct window *window, struct vec *programs, uint64_t all_ns)
 {
 	struct strbuf text = STRBUF_INIT;
 	const struct program *program;
@@ -77,7 +77,7 @@ static char *name_busiest(struct vec *programs, uint64_t all_ns)
 		else
 			strbuf_printf(&text, "%s %s processes", human_count(program->count),
 				      program->comm);
-		strbuf_printf(&text, " of uid %" PRIu64, program->uid);
+		strbuf_printf(&text, " of %s", user_label(window, program->uid));
 	}
 	strbuf_putc(&text, '.');
 	return strbuf_detach(&text);
@@ -93,6 +93,6 @@ void note_neighbours(struct window *window)
 		return;
 	all_ns = gather(first, snapshot_table(window->last, "neighbours"), &programs);
 	if (all_ns > window->cpu_time.all_ns / 2)
-		vec_push(&window->notes, name_busiest(&programs, all_ns));
+		vec_push(&window->notes, name_busiest(window, &programs, all_ns));
 	vec_free_all(&programs);
 }

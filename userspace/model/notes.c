@@ -68,7 +68,7 @@ static void note_module(struct window *window)
 	if (streq(snapshot_status(last, "wakers"), "local"))
 		note(window,
 		     "This kernel does not tell who woke a task from a distant CPU, so some wakers are missing.");
-	if (window->own_view && window->scope == SCOPE_NODE)
+	if (window->own_view && (window->scope == SCOPE_NODE || window->scope == SCOPE_CHOSEN))
 		note(window,
 		     "Only your own tasks are listed; root sees everyone's.");
 	if (window->hidden_ns)

@@ -74,6 +74,8 @@ static void read_record(struct reading *reading, const struct table *tasks,
 	record->serial = cell_u64(cells, columns[SERIAL]);
 	record->into = reading_record(reading, tasks, row, columns[INTO]);
 	record->kind = parse_kind(cell_text(cells, columns[KIND]));
+	record->has_owner = record->kind != RECORD_OTHER ||
+			    streq(cell_text(cells, columns[KIND]), "user");
 	record->pid = cell_u64(cells, columns[PID]) & INT32_MAX;
 	record->tid = cell_u64(cells, columns[TID]) & INT32_MAX;
 	record->ppid = cell_u64(cells, columns[PPID]) & INT32_MAX;

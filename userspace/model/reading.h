@@ -6,6 +6,8 @@
 #ifndef TASKWHY_READING_H
 #define TASKWHY_READING_H
 
+#include "model/cgroups.h"
+#include "model/partition.h"
 #include "model/snapshot.h"
 #include "model/stack.h"
 
@@ -14,6 +16,19 @@ enum record_kind {
 	RECORD_PROCESS,
 	RECORD_PROGRAM,
 	RECORD_OTHER,
+};
+
+/* Where a record's tasks are, and whom they descend from; see origins.c. */
+struct origin {
+	/* Those that its time up to this reading goes to; NULL if not known. */
+	const struct cgroups *cgroups;
+	const struct cgroups *cgroups_now;	/* at this reading; never a guess */
+	const struct cgroups *sleepers_moved_to;
+	const char *ancestors;		/* as in the table "origins", or NULL */
+	bool has_unmoved;		/* one of its threads is where it last ran */
+	bool is_new;			/* it began since the reading before */
+	bool in_tree;			/* of a process that --tree names */
+	bool is_settled;		/* an earlier reading has decided in_tree */
 };
 
 /* A row of the table "tasks". */
@@ -26,6 +41,7 @@ struct record {
 	const char *comm, *parent, *call, *flags;
 	enum state state;		/* NR_STATES with no open interval */
 	char sleep;
+	bool has_owner;			/* all its time is of that uid */
 	bool live, moved;		/* of a process: one of its threads is */
 	bool ended_before;		/* it was not live in the earlier reading */
 	uint64_t age_ns;
@@ -33,6 +49,9 @@ struct record {
 	uint64_t continued_before;	/* the part that the earlier reading had */
 	struct ledger ledger;		/* with the open interval */
 	struct io io;
+
+	struct origin origin;
+	struct partition part;
 
 	/* The record that holds its time in the next reading: itself, or one above. */
 	struct record *successor;

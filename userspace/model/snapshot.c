@@ -6,7 +6,7 @@
 const char *const module_tables[] = {
 	"tasks", "waiting", "waits", "syscalls", "switches", "faults", "errors",
 	"interrupts", "nodes", "requests", "preemptions", "samples", "targets",
-	"stalls", "deaths", "wakers", "stacks", NULL
+	"stalls", "deaths", "wakers", "origins", "stacks", NULL
 };
 
 struct snapshot *snapshot_new(void)

@@ -31,6 +31,13 @@ static int compare_stalls(const void *left, const void *right)
 	       descending(b->start_ns, a->start_ns) ?: a->tid - b->tid;
 }
 
+/* A process can come into the scope, or leave it, by its name. */
+static void follow_process(const struct window *window, struct stall *stall)
+{
+	if (window->scope == SCOPE_CHOSEN && stall->process)
+		stall->in_scope = stall->process->in_scope;
+}
+
 static void keep_longest(struct vec *stalls)
 {
 	size_t counts[ARRAY_SIZE(classes)][2], kept = 0;
@@ -136,6 +143,7 @@ static void add_stall(struct window *window, const struct reading *earlier,
 	uint64_t serial = table_u64(table, i, "serial");
 	const struct record *record = map_get(&later->by_serial, serial) ?:
 				      map_get(&earlier->by_serial, serial);
+	const struct record *program;
 	struct stall *stall;
 	union row row;
 
@@ -147,10 +155,14 @@ static void add_stall(struct window *window, const struct reading *earlier,
 	stall->early = table_u64(table, i, "early");
 	stall->pid = table_u64(table, i, "pid") & INT32_MAX;
 	stall->tid = table_u64(table, i, "tid") & INT32_MAX;
-	stall->in_scope = window_covers(window, stall->pid,
-					table_u64(table, i, "tag"));
+	stall->in_scope = scope_takes_event(window, later, table, i);
+	program = map_get(&later->by_serial, table_u64(table, i, "program"));
+	if (!record && program && program->account->process.kind == PROCESS_GROUP &&
+	    program->account->process.in_scope == stall->in_scope)
+		record = program;
 	stall->process = record ? &record->account->process :
 				  find_group(window, stall);
+	follow_process(window, stall);
 	vec_push(&window->stalls, stall);
 }
 
@@ -237,8 +249,10 @@ struct episodes stalls_episodes(const struct vec *stalls)
 
 void stalls_finish(struct window *window)
 {
-	const struct stall *stall;
+	struct stall *stall;
 
+	vec_for_each(stall, &window->stalls)
+		follow_process(window, stall);
 	keep_longest(&window->stalls);
 	add_waiting(window, window->state->latest);
 	vec_sort(&window->waiting, compare_stalls);

@@ -13,46 +13,19 @@
 /* Of the module's tables. Added columns and tables do not change it. */
 #define TABLES_FORMAT 1
 
-struct window *window_new(int pid)
+struct window *window_new(const struct filter *filter)
 {
+	static const struct filter none;
 	struct window *window = xzalloc(sizeof(*window));
 
-	window->scope = pid ? SCOPE_PID : SCOPE_NODE;
-	window->pid = pid;
+	window->filter = filter ?: &none;
+	window->pid = filter_sole_pid(window->filter);
+	if (filter_narrows(window->filter))
+		window->scope = window->pid ? SCOPE_PID : SCOPE_CHOSEN;
 	window->given = snapshot_new();
 	window->state = xzalloc(sizeof(*window->state));
 	window->state->point_stride = 1;
 	return window;
-}
-
-bool window_covers(const struct window *window, int pid, uint64_t tag)
-{
-	if (window->scope == SCOPE_RUN)
-		return map_get(&window->state->tags, tag);
-	if (window->scope == SCOPE_PID)
-		return pid == window->pid;
-	return !pid ||
-	       (pid != window->state->recorder && pid != window->state->reader);
-}
-
-static void follow_scope(struct window *window, const struct snapshot *snapshot)
-{
-	const struct table *tags = snapshot_table(snapshot, "tags");
-
-	window->state->recorder = snapshot_about_u64(snapshot, "recorder");
-	window->state->reader = snapshot_about_u64(snapshot, "reader");
-	if (!window->first && window->scope == SCOPE_NODE) {
-		window->pid = snapshot_about_u64(snapshot, "pid") & INT32_MAX;
-		if (*snapshot_about(snapshot, "command"))
-			window->scope = SCOPE_RUN;
-		else if (window->pid)
-			window->scope = SCOPE_PID;
-	}
-	if (window->scope != SCOPE_RUN)
-		return;
-	window->pid = snapshot_about_u64(snapshot, "pid") & INT32_MAX;
-	table_for_each(row, tags)
-		map_put(&window->state->tags, table_u64(tags, row, "tag"), window);
 }
 
 /*
@@ -140,6 +113,7 @@ static void forget_serials(struct window *window)
 	}
 	vec_for_each(stall, &window->stalls)
 		stall->wait.waker_serial = 0;
+	map_release(&window->state->scope.cgroups_by_serial);
 }
 
 /* @earlier is the last reading of the stretch before, or NULL. */
@@ -201,7 +175,7 @@ static void take_snapshot(struct window *window, struct snapshot *snapshot,
 	struct window_state *state = window->state;
 	struct reading *earlier = state->latest, *later;
 
-	follow_scope(window, snapshot);
+	scope_follow(window, snapshot);
 	collection_check(window, snapshot);
 	later = reading_new(snapshot, &state->stacks);
 	snapshot_put(window->last);
@@ -302,6 +276,7 @@ static void finish_process(struct window *window, struct process *process)
 					      process->pid);
 	struct thread *thread;
 
+	names_finish(window, process);
 	balance_details(window, process);
 	usage_sort(&process->usage);
 	vec_for_each(thread, &process->threads)
@@ -311,6 +286,20 @@ static void finish_process(struct window *window, struct process *process)
 	if (process->in_scope) {
 		vec_push(&window->processes, process);
 		usage_add(&window->total, &process->usage);
+	}
+}
+
+/* A process that only left for another part has not exited. */
+static void revive_leavers(struct window *window)
+{
+	struct account *account;
+
+	vec_for_each(account, &window->everyone) {
+		const struct process *latest = map_get(&window->state->by_pid,
+						       account->process.pid);
+
+		if (account->left && latest)
+			account->process.exited = latest->exited;
 	}
 }
 
@@ -331,6 +320,7 @@ int window_finish(struct window *window, struct error *error)
 	drop_late_waits(window, state->latest);
 	vec_for_each(process, &window->everyone)
 		finish_process(window, process);
+	revive_leavers(window);
 	usage_sort(&window->total);
 	stalls_finish(window);
 	describe_node(window);
@@ -338,10 +328,8 @@ int window_finish(struct window *window, struct error *error)
 	notes_finish(window);
 	note_neighbours(window);
 	collection_notes(window);
-	if (window->scope == SCOPE_PID && !window->processes.count)
-		return fail(error, "there is no process %d in the window",
-			    window->pid);
-	return 0;
+	scope_note_absent(window);
+	return scope_finish(window, error);
 }
 
 void window_free(struct window *window)
@@ -362,6 +350,8 @@ void window_free(struct window *window)
 	vec_free_all(&window->notes);
 	usage_release(&window->total);
 	timeline_release(window);
+	origins_release(window);
+	names_release(window);
 	snapshot_put(window->first);
 	snapshot_put(window->last);
 	snapshot_put(window->given);
@@ -405,6 +395,7 @@ const struct thread *process_thread(const struct process *process, uint64_t tid)
 
 char *format_process(char *buffer, const struct process *process)
 {
+	struct strbuf details = STRBUF_INIT;
 	char *text;
 
 	if (process->kind == PROCESS_SINGLE)
@@ -421,9 +412,12 @@ char *format_process(char *buffer, const struct process *process)
 				 process->comm, process->count == 1 ? "" : "es");
 	else
 		text = xstrdup("other tasks");
+	process_details(&details, process);
 	/* A name has 15 bytes; only a damaged file's is cut here. */
-	snprintf(buffer, PROCESS_LABEL_SIZE, "%s",
-		 strlen(text) < PROCESS_LABEL_SIZE ? text : "(a long name)");
+	snprintf(buffer, PROCESS_LABEL_SIZE, "%s%s",
+		 strlen(text) < PROCESS_LABEL_SIZE ? text : "(a long name)",
+		 strlen(text) + details.length < PROCESS_LABEL_SIZE ? strbuf_text(&details) : "");
+	strbuf_release(&details);
 	free(text);
 	return buffer;
 }

@@ -11,6 +11,8 @@
 #define TASKWHY_WINDOW_H
 
 #include "model/deaths.h"
+#include "model/filter.h"
+#include "model/partition.h"
 #include "model/snapshot.h"
 #include "model/usage.h"
 
@@ -27,7 +29,10 @@ struct thread {
 };
 
 enum process_kind {
-	/* One pid, through all its execs; it has its latest name. */
+	/*
+	 * One pid, through all its execs; it has its latest name. One that went
+	 * from one part to another is a process in each.
+	 */
 	PROCESS_SINGLE,
 	/* Exited processes of one owner, name and parent's name. */
 	PROCESS_GROUP,
@@ -42,6 +47,12 @@ struct process {
 	int ppid;			/* of a group, the latest one's */
 	unsigned int uid;
 	char *comm, *parent;
+	/* These four are "" if they are not known, or if a group's members differ. */
+	char *title;			/* "checkpointer", a JVM's main class */
+	const char *user;		/* the name of its owner */
+	const char *cgroup, *job;	/* the path and the job of model/cgroups.h */
+	bool in_session;		/* the job is only a login or the like */
+	struct partition part;
 	/*
 	 * Of processes: 1 if single. Each is counted once, under the name that
 	 * it had last, so a group that holds only time before an exec has 0.
@@ -127,10 +138,12 @@ enum scope {
 	SCOPE_NODE,			/* all that the user may see, but self */
 	SCOPE_PID,
 	SCOPE_RUN,			/* a command and its descendants */
+	SCOPE_CHOSEN,			/* any other choice of the filter */
 };
 
 struct window {
 	enum scope scope;
+	const struct filter *filter;	/* never NULL */
 	int pid;			/* of SCOPE_PID, or of the command */
 	char *command;			/* of SCOPE_RUN, with its arguments */
 	bool ended;			/* the command has, with this status, */
@@ -181,11 +194,11 @@ struct window {
 
 /*
  * Building: window_new(), window_add() for each snapshot in order, then
- * window_finish(). A @pid other than 0 narrows the scope to that process.
+ * window_finish(). The @filter may be NULL, and must outlast the window.
  * Snapshots remain the caller's to put. The window of a single snapshot runs
  * from the module's load. Both return 0, or -1 with @error set.
  */
-struct window *window_new(int pid);
+struct window *window_new(const struct filter *filter);
 int window_add(struct window *window, struct snapshot *snapshot,
 	       struct error *error);
 int window_finish(struct window *window, struct error *error);
@@ -220,8 +233,28 @@ const struct table *window_facts_of(const struct window *window,
 uint64_t window_growth(const struct window *window, const char *table,
 		       const char *name);
 
-/* "java (4121)", "2,113 cc1 processes". It lasts like human_ns()'s text. */
-#define PROCESS_LABEL_SIZE 128
+/* "" if it is not known. */
+const char *window_user_name(const struct window *window, uint64_t uid);
+/* "user alice", or with no name "uid 1000". It lasts like human_ns()'s text. */
+#define USER_LABEL_SIZE 256
+#define user_label(window, uid) format_user((char [USER_LABEL_SIZE]) { 0 }, window, uid)
+char *format_user(char *buffer, const struct window *window, uint64_t uid);
+
+/* The job that sets it apart from other processes of its name; or "". */
+static inline const char *process_job(const struct process *process)
+{
+	return process->in_session ? "" : process->job;
+}
+
+/* The title, less the package of a Java class. */
+const char *process_short_title(const struct process *process);
+/* Adds to a list its user and its job, as far as they say more than its name. */
+void process_whose(struct strbuf *out, const struct process *process);
+/* Appends " [TaskRunner, alice, Slurm job 7]", or nothing. */
+void process_details(struct strbuf *out, const struct process *process);
+
+/* "java (4121) [DataNode, hdfs]", "2,113 cc1 processes". It lasts like human_ns()'s text. */
+#define PROCESS_LABEL_SIZE 384
 #define process_label(process) \
 	format_process((char [PROCESS_LABEL_SIZE]) { 0 }, process)
 char *format_process(char *buffer, const struct process *process);

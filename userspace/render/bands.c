@@ -3,7 +3,7 @@
 
 #include "findings/held_up.h"
 #include "render/bands.h"
-#include "util/units.h"
+#include "render/describe.h"
 
 const char *band_name(int band)
 {
@@ -59,14 +59,12 @@ uint64_t bands_busy_ns(const struct bands *bands)
 	return ns;
 }
 
-static struct task_bar *bar_new(const struct process *process,
-				const char *prefix, const char *name)
+static struct task_bar *bar_new(const struct process *process, const char *name)
 {
-	size_t size = strlen(prefix) + strlen(name) + 1;
-	struct task_bar *bar = xzalloc(sizeof(*bar) + size);
+	struct task_bar *bar = xzalloc(sizeof(*bar) + strlen(name) + 1);
 
 	bar->process = process;
-	stpcpy(stpcpy(bar->name, prefix), name);
+	strcpy(bar->name, name);
 	return bar;
 }
 
@@ -85,16 +83,17 @@ struct vec process_bars(const struct window *window)
 	struct vec bars = VEC_INIT;
 
 	vec_for_each(process, &window->processes) {
-		char *count = xasprintf("%s x ", human_count(process->count));
-		bool group = process->kind == PROCESS_GROUP && process->count > 1;
+		struct strbuf name = STRBUF_INIT;
 		struct task_bar *bar;
 
-		bar = bar_new(process, group ? count : "", process->comm);
+		describe_name(&name, process);
+		describe_whose(&name, process);
+		bar = bar_new(process, strbuf_text(&name));
 		bar->usage = &process->usage;
 		bar->id = process->pid;
 		bar->bands = process_bands(window, graph, process);
 		vec_push(&bars, bar);
-		free(count);
+		strbuf_release(&name);
 	}
 	graph_free(graph);
 	vec_sort(&bars, busiest_first);
@@ -108,7 +107,7 @@ struct vec thread_bars(const struct window *window,
 	struct vec bars = VEC_INIT;
 
 	vec_for_each(thread, &process->threads) {
-		struct task_bar *bar = bar_new(process, "", thread->comm);
+		struct task_bar *bar = bar_new(process, thread->comm);
 
 		bar->thread = thread;
 		bar->usage = &thread->usage;

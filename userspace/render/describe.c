@@ -65,12 +65,30 @@ static void describe_command(struct strbuf *out, const struct window *window)
 		strbuf_printf(out, ", in %s threads", human_count(threads));
 }
 
+static void describe_choice(struct strbuf *out, const struct window *window)
+{
+	uint64_t processes = 0, threads = 0;
+	const struct process *process;
+
+	vec_for_each(process, &window->processes) {
+		processes += process->count;
+		threads += process->nr_threads;
+	}
+	filter_describe(out, window->filter);
+	strbuf_printf(out, ": %s process%s and %s thread%s, with %s on a CPU",
+		      human_count(processes), processes == 1 ? "" : "es",
+		      human_count(threads), threads == 1 ? "" : "s",
+		      human_ns(ledger_cpu_ns(&window->total.ledger)));
+}
+
 void describe_scope(struct strbuf *out, const struct window *window)
 {
 	const struct process *process = vec_at(&window->processes, 0);
 
 	if (window->scope == SCOPE_RUN)
 		describe_command(out, window);
+	else if (window->scope == SCOPE_CHOSEN)
+		describe_choice(out, window);
 	else if (window->scope == SCOPE_PID && process)
 		strbuf_printf(out, "%s: %s thread%s, with %s on a CPU%s",
 			      process_label(process),
@@ -78,6 +96,25 @@ void describe_scope(struct strbuf *out, const struct window *window)
 			      process->nr_threads == 1 ? "" : "s",
 			      human_ns(ledger_cpu_ns(&window->total.ledger)),
 			      process->exited ? "; it has exited" : "");
+}
+
+void describe_name(struct strbuf *out, const struct process *process)
+{
+	if (process->kind == PROCESS_GROUP && process->count > 1)
+		strbuf_printf(out, "%s x ", human_count(process->count));
+	strbuf_puts(out, process->comm);
+	if (*process->title)
+		strbuf_printf(out, ": %s", process_short_title(process));
+}
+
+void describe_whose(struct strbuf *out, const struct process *process)
+{
+	struct strbuf list = STRBUF_INIT;
+
+	process_whose(&list, process);
+	if (list.length)
+		strbuf_printf(out, " [%s]", list.text);
+	strbuf_release(&list);
 }
 
 static const char *top_function(const struct usage *usage, enum state state)

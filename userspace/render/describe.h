@@ -9,6 +9,10 @@
 void describe_node(struct strbuf *out, const struct window *window);
 /* "make -j4: exit status 0 after 12 s, in 40 processes"; nothing for a node. */
 void describe_scope(struct strbuf *out, const struct window *window);
+/* For a row: "postgres: walwriter", "12 x cc1". */
+void describe_name(struct strbuf *out, const struct process *process);
+/* What may follow it: " [alice, Slurm job 7]", or nothing. */
+void describe_whose(struct strbuf *out, const struct process *process);
 /* What took the most: "fault: compact_zone", "runqueue: rsync". */
 void describe_mostly(struct strbuf *out, const struct usage *usage);
 /* "poll", "page fault" or "-". */

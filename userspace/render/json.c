@@ -4,6 +4,7 @@
 
 #include "model/devices.h"
 #include "render/json.h"
+#include "render/sums.h"
 
 /* Of the waits, which a node has thousands of. */
 #define TOP_WAITS 50
@@ -68,6 +69,14 @@ void json_put_ledger(json_object *object, const struct ledger *ledger)
 		json_put_u64(states, state_names[state], ledger->ns[state]);
 }
 
+void json_put_identity(json_object *object, const struct process *process)
+{
+	json_put_text(object, "title", process ? process->title : "");
+	json_put_text(object, "user", process ? process->user : "");
+	json_put_text(object, "cgroup", process ? process->cgroup : "");
+	json_put_text(object, "job", process ? process->job : "");
+}
+
 static void put_party(json_object *item, const struct party *party)
 {
 	json_put_text(item, "kind", party_kind_names[party->kind]);
@@ -75,6 +84,7 @@ static void put_party(json_object *item, const struct party *party)
 	json_put_u64(item, "pid", party->pid);
 	json_put_u64(item, "tid", party->tid);
 	json_put_text(item, "comm", party->comm);
+	json_put_identity(item, party->process);
 	json_put_u64(item, "ns", party->ns);
 }
 
@@ -163,7 +173,7 @@ static void put_switches(json_object *object, const struct switches *switches)
 	json_put_u64(counts, "involuntary", switches->involuntary);
 }
 
-static void put_io(json_object *object, const struct io *io)
+void json_put_io(json_object *object, const struct io *io)
 {
 	json_object *bytes = json_put_object(object, "io_bytes");
 
@@ -195,7 +205,7 @@ static void put_totals(json_object *report, const struct usage *total)
 	json_put_ledger(report, &total->ledger);
 	json_put_u64(report, "uninterruptible_ns", total->ledger.d_ns);
 	put_switches(report, &total->switches);
-	put_io(report, &total->io);
+	json_put_io(report, &total->io);
 	json_put_u64(report, "migrations", total->switches.migrations);
 	object = json_put_object(report, "involuntary_by_cause");
 	for (int cause = 0; cause < NR_CAUSES; cause++)
@@ -266,6 +276,7 @@ static void put_culprits(json_object *report, const struct window *window)
 
 		json_put_text(item, "comm", culprit->comm);
 		json_put_u64(item, "pid", culprit->pid);
+		json_put_identity(item, window_process(window, culprit->serial, culprit->pid));
 		json_put_text(item, "kind", culprit->kind);
 		json_put_text(item, "cause", culprit->cause);
 		json_put_u64(item, "count", culprit->count);
@@ -318,7 +329,7 @@ static void put_threads(json_object *object, const struct process *process)
 		json_put_text(item, "comm", thread->comm);
 		json_put_ledger(item, &thread->usage.ledger);
 		put_switches(item, &thread->usage.switches);
-		put_io(item, &thread->usage.io);
+		json_put_io(item, &thread->usage.io);
 	}
 }
 
@@ -335,12 +346,13 @@ static void put_processes(json_object *report, const struct window *window)
 		json_put_u64(item, "ppid", process->ppid);
 		json_put_text(item, "parent", process->parent);
 		json_put_u64(item, "uid", process->uid);
+		json_put_identity(item, process);
 		json_put_u64(item, "count", process->count);
 		json_put_u64(item, "thread_count", process->nr_threads);
 		json_put_bool(item, "exited", process->exited);
 		json_put_ledger(item, &process->usage.ledger);
 		put_switches(item, &process->usage.switches);
-		put_io(item, &process->usage.io);
+		json_put_io(item, &process->usage.io);
 		put_requests(item, window, &process->usage);
 		if (window->scope != SCOPE_NODE)
 			put_threads(item, process);
@@ -359,9 +371,18 @@ static void put_repairs(json_object *report, const struct window *window)
 	}
 }
 
+static void put_filter(json_object *report, const struct filter *filter)
+{
+	struct strbuf options = STRBUF_INIT;
+
+	filter_describe(&options, filter);
+	json_put_text(report, "chosen_by", options.text);
+	strbuf_release(&options);
+}
+
 json_object *json_new_report(const struct window *window)
 {
-	static const char *const scopes[] = { "node", "process", "command" };
+	static const char *const scopes[] = { "node", "process", "command", "chosen" };
 	json_object *report = json_object_new_object();
 	int status = window->status;
 
@@ -375,6 +396,8 @@ json_object *json_new_report(const struct window *window)
 	json_put_text(report, "scope", scopes[window->scope]);
 	if (window->scope == SCOPE_RUN)
 		json_put_text(report, "command", window->command);
+	if (window->scope == SCOPE_CHOSEN)
+		put_filter(report, window->filter);
 	if (window->ended)
 		json_put_u64(report, "exit_status", WIFSIGNALED(status) ?
 			     128 + WTERMSIG(status) : WEXITSTATUS(status));
@@ -395,6 +418,7 @@ void render_json(FILE *file, const struct window *window,
 		 const struct vec *findings)
 {
 	json_object *report = json_new_report(window);
+	struct vec sums = window_sums(window);
 
 	put_cpu_time(report, &window->cpu_time);
 	put_totals(report, &window->total);
@@ -402,6 +426,8 @@ void render_json(FILE *file, const struct window *window,
 	put_culprits(report, window);
 	put_waits(report, &window->total);
 	put_processes(report, window);
+	json_put_sums(report, window, &sums);
+	sums_free(&sums);
 	json_put_findings(report, findings);
 	put_repairs(report, window);
 	json_put_texts(report, "notes", &window->notes);

@@ -20,6 +20,9 @@ void json_put_text(json_object *object, const char *key, const char *text);
 void json_put_texts(json_object *object, const char *key,
 		    const struct vec *texts);
 void json_put_ledger(json_object *object, const struct ledger *ledger);
+void json_put_io(json_object *object, const struct io *io);
+/* Adds what tells @process from others of its name; all "" if it is NULL. */
+void json_put_identity(json_object *object, const struct process *process);
 void json_put_findings(json_object *object, const struct vec *findings);
 /* Adds what tells one wait from another, and its stack. */
 void json_put_wait(json_object *object, const struct wait_row *wait);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/devices.h"
+#include "render/describe.h"
 #include "render/lists.h"
 #include "util/map.h"
 #include "util/units.h"
@@ -12,14 +13,58 @@ void id_cell(struct grid *grid, uint64_t id)
 		grid_cell(grid, "-");
 }
 
-void process_cells(struct grid *grid, const struct process *process)
+void process_cells(struct grid *grid, const struct process *process, bool whose)
 {
+	struct strbuf name = STRBUF_INIT;
+
+	describe_name(&name, process);
+	if (whose)
+		describe_whose(&name, process);
 	id_cell(grid, process->pid);
-	if (process->kind == PROCESS_GROUP && process->count > 1)
-		grid_cell(grid, "%s x %s", human_count(process->count),
-			  process->comm);
-	else
-		grid_cell(grid, "%s", process->comm);
+	grid_cell(grid, "%s", strbuf_text(&name));
+	strbuf_release(&name);
+}
+
+static const char *place_of(const struct process *process)
+{
+	if (*process->job)
+		return process->job;
+	return streq(process->cgroup, "/") ? "" : process->cgroup;
+}
+
+struct grid identities_grid(const struct vec *processes)
+{
+	struct grid grid = { .nr_columns = 0 };
+	bool has_place = false, has_title = false;
+	const struct process *process;
+
+	vec_for_each(process, processes) {
+		has_place |= *place_of(process) != '\0';
+		has_title |= *process->title != '\0';
+	}
+	grid_number_column(&grid, "PID");
+	grid_text_column(&grid, "WHO IS");
+	grid_text_column(&grid, "OWNER");
+	if (has_place)
+		grid_text_column(&grid, "JOB OR CGROUP");
+	if (has_title)
+		grid_text_column(&grid, "TITLE");
+	vec_for_each(process, processes) {
+		if (process->kind == PROCESS_REST ||
+		    (!process->uid && !*process->title && !*place_of(process)))
+			continue;
+		id_cell(&grid, process->pid);
+		grid_cell(&grid, "%s", process->comm);
+		if (*process->user)
+			grid_cell(&grid, "%s", process->user);
+		else
+			grid_cell(&grid, "%u", process->uid);
+		if (has_place)
+			grid_cell(&grid, "%s", place_of(process));
+		if (has_title)
+			grid_cell(&grid, "%s", process->title);
+	}
+	return grid;
 }
 
 static const char *top_error(const struct usage *usage, const char *call)
@@ -136,7 +181,7 @@ static void put_holder(struct grid *grid, const struct holder *holder)
 	const struct culprit *culprit = holder->largest;
 
 	if (holder->process) {
-		process_cells(grid, holder->process);
+		process_cells(grid, holder->process, true);
 		return;
 	}
 	id_cell(grid, holder->pid);
@@ -230,7 +275,7 @@ struct grid io_grid(const struct window *window, size_t most)
 	vec_for_each(process, &users) {
 		if (process_i >= most)
 			break;
-		process_cells(&grid, process);
+		process_cells(&grid, process, true);
 		bytes_cells(&grid, window, process->usage.io.read_bytes);
 		bytes_cells(&grid, window, io_written_bytes(&process->usage.io));
 		if (has_requests)

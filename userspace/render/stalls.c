@@ -56,6 +56,12 @@ void render_stall(FILE *file, const struct stall *stall, bool stacks)
 	}
 	strbuf_release(&field);
 
+	if (stall->process)
+		process_details(&field, stall->process);
+	if (field.length)
+		page_paragraph(&page, STYLE_FAINT, "    of     ", "%s", process_label(stall->process));
+	strbuf_release(&field);
+
 	for (size_t i = 0; stacks && wait->stack && i < wait->stack->depth; i++)
 		strbuf_printf(&field, "%s%s", i ? " > " : "",
 			      wait->stack->frames[i]);
@@ -99,6 +105,7 @@ static json_object *put_stall(json_object *object, const struct stall *stall)
 	json_put_u64(object, "pid", stall->pid);
 	json_put_u64(object, "tid", stall->tid);
 	json_put_text(object, "comm", stall->comm);
+	json_put_identity(object, stall->process);
 	json_put_wait(object, &stall->wait);
 	return object;
 }

@@ -3,6 +3,7 @@
 
 #include "render/describe.h"
 #include "render/lists.h"
+#include "render/sums.h"
 #include "render/text.h"
 #include "render/waits.h"
 #include "util/units.h"
@@ -198,6 +199,7 @@ static void print_processes(const struct report *report)
 	struct ledger rest = { .wall_ns = 0 };
 	struct grid grid = { .nr_columns = 0 };
 	uint64_t processes = 0, threads = 0;
+	struct vec shown = VEC_INIT;
 	const struct process *process;
 
 	grid_number_column(&grid, "PID");
@@ -213,7 +215,7 @@ static void print_processes(const struct report *report)
 			threads += process->nr_threads;
 			continue;
 		}
-		process_cells(&grid, process);
+		process_cells(&grid, vec_push(&shown, process), false);
 		put_count(&grid, process->nr_threads);
 		put_ledger(&grid, report, &process->usage.ledger, &process->usage);
 	}
@@ -224,6 +226,21 @@ static void print_processes(const struct report *report)
 		put_ledger(&grid, report, &rest, NULL);
 	}
 	grid_print(&grid, &report->page);
+	grid = identities_grid(&shown);
+	grid_print(&grid, &report->page);
+	vec_release(&shown);
+}
+
+static void print_sums(const struct report *report)
+{
+	size_t most = report->all ? SIZE_MAX : 2 * TOP_TASKS;
+	struct vec sums = window_sums(report->window);
+	struct grid grid = sums_grid(report->window, &sums, most);
+
+	grid_print(&grid, &report->page);
+	grid = sum_culprits_grid(report->window, &sums, report->all ? SIZE_MAX : TOP_TASKS);
+	grid_print(&grid, &report->page);
+	sums_free(&sums);
 }
 
 static void print_threads(const struct report *report,
@@ -317,9 +334,12 @@ void render_text(FILE *file, const struct window *window,
 
 	render_heading(&report.page, window);
 	render_findings(&report.page, findings);
+	print_sums(&report);
 	print_processes(&report);
 	if (first && (window->scope == SCOPE_PID ||
-		      (window->scope == SCOPE_RUN && first->threads.count > 1)))
+		      (window->scope == SCOPE_RUN && first->threads.count > 1) ||
+		      (window->scope == SCOPE_CHOSEN && first->threads.count > 1 &&
+		       window->processes.count == 1)))
 		print_threads(&report, first);
 	grid = calls_grid(&window->total, all ? SIZE_MAX : TOP_CALLS);
 	grid_print(&grid, &report.page);

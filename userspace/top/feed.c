@@ -13,7 +13,7 @@ static void drop_window(struct feed *feed)
 static int make_window(struct feed *feed, struct error *error)
 {
 	struct snapshot *start = feed->cumulative ? feed->first : feed->previous;
-	struct window *window = window_new(feed->pid);
+	struct window *window = window_new(feed->filter);
 
 	if ((feed->previous && window_add(window, start, error)) ||
 	    window_add(window, feed->latest, error) ||
@@ -75,14 +75,14 @@ static int open_recording(struct feed *feed, char *const *paths,
 	return result;
 }
 
-int feed_open(struct feed *feed, int pid, char *const *recordings,
+int feed_open(struct feed *feed, const struct filter *filter, char *const *recordings,
 	      struct error *error)
 {
 	memset(feed, 0, sizeof(*feed));
-	feed->pid = pid;
+	feed->filter = filter;
 	if (*recordings)
 		return open_recording(feed, recordings, error);
-	feed->live = live_open(pid, error);
+	feed->live = live_open(filter_sole_pid(filter), error);
 	return feed->live && take_snapshot(feed, error) > 0 ? 0 : -1;
 }
 

@@ -10,7 +10,7 @@
 struct feed {
 	struct live *live;		/* NULL for a recording */
 	struct recording recording;
-	int pid;
+	const struct filter *filter;
 	bool ended;
 	bool cumulative;		/* windows begin at the first snapshot */
 	struct snapshot *first, *previous, *latest;
@@ -25,7 +25,7 @@ struct feed {
  * Takes the first snapshot, and of @recordings the first window too. They end
  * in NULL; with none it is this node.
  */
-int feed_open(struct feed *feed, int pid, char *const *recordings,
+int feed_open(struct feed *feed, const struct filter *filter, char *const *recordings,
 	      struct error *error);
 void feed_advance(struct feed *feed);
 void feed_toggle_cumulative(struct feed *feed);

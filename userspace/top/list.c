@@ -13,7 +13,7 @@ static uint64_t identity(const struct process *process)
 {
 	if (process->pid)
 		return process->pid;
-	return hash_text(hash_text(hash_u64(0, process->uid), process->comm),
+	return hash_text(hash_text(hash_text(process->uid, process->job), process->comm),
 			 process->parent);
 }
 
@@ -23,6 +23,7 @@ static bool passes(const struct task_bar *bar, const char *filter)
 
 	snprintf(id, sizeof(id), "%d", bar->id);
 	return strcasestr(bar->process->comm, filter) ||
+	       (!bar->thread && strcasestr(bar->name, filter)) ||
 	       (bar->id && starts_with(id, filter));
 }
 

@@ -2,15 +2,16 @@
 /* Which processes are one program or one job, and who is a stranger to whom. */
 #include "findings/graph/graph.h"
 
-static uint64_t program_key(bool in_scope, unsigned int uid, const char *comm)
+/* One program in two jobs is two, whose processes are strangers to each other. */
+static uint64_t program_key(const struct process *beside, unsigned int uid, const char *comm)
 {
-	return hash_text(hash_u64(in_scope, uid), comm);
+	return hash_text(hash_text(hash_u64(beside->in_scope, uid), process_job(beside)), comm);
 }
 
-static struct program *find(const struct graph *graph, bool in_scope,
+static struct program *find(const struct graph *graph, const struct process *beside,
 			    unsigned int uid, const char *comm)
 {
-	return map_get(&graph->programs, program_key(in_scope, uid, comm));
+	return map_get(&graph->programs, program_key(beside, uid, comm));
 }
 
 static struct program *find_or_add(struct graph *graph, struct map *map, uint64_t key)
@@ -71,7 +72,7 @@ static void join_job(struct graph *graph, struct program *program)
 	const struct process *first = program->processes.items[0], *process;
 
 	program->work = find_or_add(graph, &graph->jobs,
-				    program_key(first->in_scope, first->uid, ""));
+				    program_key(first, first->uid, ""));
 	program->work->is_job = true;
 	vec_for_each(process, &program->processes)
 		add_process(program->work, process);
@@ -80,8 +81,8 @@ static void join_job(struct graph *graph, struct program *program)
 /* A parent that does much work of its own, as a JVM may, stands alone. */
 static void add_parent(struct graph *graph, const struct process *child)
 {
-	struct program *own = find(graph, child->in_scope, child->uid, child->comm);
-	struct program *parent = find(graph, child->in_scope, child->uid, child->parent);
+	struct program *own = find(graph, child, child->uid, child->comm);
+	struct program *parent = find(graph, child, child->uid, child->parent);
 
 	if (own->passing && parent && !parent->work->is_job &&
 	    ledger_cpu_ns(&parent->ledger) < ledger_cpu_ns(&own->work->ledger))
@@ -96,8 +97,8 @@ static void find_programs(struct graph *graph)
 
 	vec_for_each(process, &window->everyone)
 		add_process(find_or_add(graph, &graph->programs,
-					program_key(process->in_scope, process->uid,
-						    process->comm)), process);
+					program_key(process, process->uid, process->comm)),
+			    process);
 	vec_for_each(program, &graph->all_programs) {
 		process = program->processes.items[0];
 		program->passing = !program->is_job && !process->kthread &&
@@ -116,7 +117,7 @@ const struct program *program_of(struct graph *graph, const struct process *proc
 		find_programs(graph);
 	if (process != graph->latest_process) {
 		graph->latest_process = process;
-		graph->latest_program = find(graph, process->in_scope, process->uid, process->comm);
+		graph->latest_program = find(graph, process, process->uid, process->comm);
 	}
 	return graph->latest_program;
 }
@@ -174,7 +175,7 @@ enum rival_kind rival_of(struct graph *graph, const struct process *victim,
 		       RIVAL_PARTNER : RIVAL_STRANGER;
 	/* A merged row has no process, but it has the name and the owner. */
 	other = holder ? program_of(graph, holder) :
-			 find(graph, victim->in_scope, culprit->uid, culprit->comm);
+			 find(graph, victim, culprit->uid, culprit->comm);
 	if (!other)
 		return RIVAL_STRANGER;
 	holder = other->processes.items[0];

@@ -115,18 +115,19 @@ static struct crowd crowd_around(struct graph *graph, const struct process *vict
 	return crowd;
 }
 
-static void add_label(struct strbuf *out, const struct neighbour *neighbour)
+static void add_label(struct strbuf *out, const struct window *window,
+		      const struct neighbour *neighbour)
 {
 	strbuf_puts(out, neighbour->comm);
 	if (neighbour->pid)
 		strbuf_printf(out, " (%" PRIu64 ")", neighbour->pid);
 	else
 		strbuf_puts(out, " processes");
-	strbuf_printf(out, " of uid %" PRIu64, neighbour->uid);
+	strbuf_printf(out, " of %s", user_label(window, neighbour->uid));
 }
 
-static void say_neighbours(struct finding *finding, const struct loss *loss,
-			   const struct crowd *crowd)
+static void say_neighbours(struct finding *finding, const struct window *window,
+			   const struct loss *loss, const struct crowd *crowd)
 {
 	const struct neighbour *neighbour;
 	struct strbuf text = STRBUF_INIT;
@@ -136,7 +137,7 @@ static void say_neighbours(struct finding *finding, const struct loss *loss,
 		    (neighbour_i && !reaches(neighbour->cpu_ns, MENTION_PERCENT, crowd->cpu_ns)))
 			break;
 		strbuf_puts(&text, neighbour_i ? ", " : "");
-		add_label(&text, neighbour);
+		add_label(&text, window, neighbour);
 		strbuf_printf(&text, " for %s", human_ns(neighbour->cpu_ns));
 	}
 	finding_evidence(finding, "the scheduler left other CPUs to %s, so %s threads shared the rest",
@@ -154,14 +155,14 @@ static void report(struct inquiry *inquiry, const struct queue *queue,
 	struct strbuf label = STRBUF_INIT;
 	struct party *party;
 
-	add_label(&label, first);
+	add_label(&label, window, first);
 	finding_summary(finding, "; %s held the CPUs that were missing", label.text);
 	party = party_new(PARTY_TASK, min_u64(first->cpu_ns, loss->ns), "%s", label.text);
 	party->process = window_process(window, 0, first->pid);
 	party_identify(party, first->pid, first->comm);
 	finding_root(finding, "a CPU", party);
 	strbuf_release(&label);
-	say_neighbours(finding, loss, crowd);
+	say_neighbours(finding, window, loss, crowd);
 	say_queue(finding, window, queue);
 	finding_advice(finding, "Run the two at different times, or with no more threads between them than there are CPUs, or give %s a lower priority (nice, or a cgroup's CPU share).",
 		       first->comm);

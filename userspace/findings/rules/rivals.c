@@ -20,7 +20,10 @@ static void add_culprit(struct tally *tally, const struct process *victim,
 {
 	enum rival_kind kind = rival_of(tally->graph, victim, culprit);
 	bool named = kind >= RIVAL_OWN && kind <= RIVAL_STRANGER;
-	uint64_t key = named ? hash_text(hash_u64(kind, culprit->uid), culprit->comm) : kind;
+	const struct process *holder =
+		named ? window_process(tally->graph->window, culprit->serial, culprit->pid) : NULL;
+	uint64_t owner = hash_text(hash_u64(kind, culprit->uid), holder ? process_job(holder) : "");
+	uint64_t key = named ? hash_text(owner, culprit->comm) : kind;
 	struct rival *rival = map_get(&tally->by_name, key);
 
 	if (!rival) {
@@ -34,8 +37,8 @@ static void add_culprit(struct tally *tally, const struct process *victim,
 	}
 	if (rival->pid != culprit->pid)
 		rival->pid = 0;
-	if (named && !rival->process)
-		rival->process = window_process(tally->graph->window, culprit->serial, culprit->pid);
+	if (!rival->process)
+		rival->process = holder;
 	rival->count += culprit->count;
 	rival->ns += ns;
 	rival->realtime_ns += streq(culprit->cause, "realtime") ? ns : 0;
@@ -95,7 +98,8 @@ static void add_unknown(struct tally *tally, const struct slice *slice)
 	add_culprit(tally, slice->process, &nobody, left_ns);
 }
 
-static char *label_rival(const struct loss *loss, const struct rival *rival)
+static char *label_rival(const struct window *window, const struct loss *loss,
+			 const struct rival *rival)
 {
 	struct strbuf label = STRBUF_INIT;
 
@@ -117,7 +121,15 @@ static char *label_rival(const struct loss *loss, const struct rival *rival)
 	else if (!rival->kthread)
 		strbuf_puts(&label, " processes");
 	if (!rival->kthread && rival->uid != loss->process->uid)
-		strbuf_printf(&label, " of uid %" PRIu64, rival->uid);
+		strbuf_printf(&label, " of %s", user_label(window, rival->uid));
+	if (rival->process) {
+		struct process like = *rival->process;
+
+		/* Its owner has been named, and a title is only the first process's. */
+		like.uid = 0;
+		like.title = rival->pid ? like.title : "";
+		process_details(&label, &like);
+	}
 	return strbuf_detach(&label);
 }
 
@@ -142,7 +154,7 @@ void queue_measure(struct queue *queue, struct graph *graph)
 			add_unknown(&tally, slice);
 	}
 	vec_for_each(rival, &queue->rivals)
-		rival->label = label_rival(queue->loss, rival);
+		rival->label = label_rival(graph->window, queue->loss, rival);
 	vec_sort(&queue->rivals, by_wait);
 	map_release(&tally.by_name);
 }

@@ -179,9 +179,9 @@ static int victims_first(const void *a, const void *b)
 	       left->queue->loss->process->pid - right->queue->loss->process->pid;
 }
 
-static uint64_t name_key(uint64_t uid, const char *comm)
+static uint64_t name_key(uint64_t uid, const char *comm, const struct process *process)
 {
-	return hash_text(uid, comm);
+	return hash_text(hash_text(uid, comm), process ? process_job(process) : "");
 }
 
 /* @blamed has the finding that blames each program so far. */
@@ -189,8 +189,9 @@ static void explain(struct inquiry *inquiry, struct queue *queue, struct map *bl
 {
 	const struct rival *rival = queue_leader(queue, RIVAL_STRANGER);
 	struct loss *loss = queue->loss;
-	uint64_t key = name_key(rival->uid, rival->comm);
-	struct finding *own = map_get(blamed, name_key(loss->process->uid, loss->process->comm));
+	uint64_t key = name_key(rival->uid, rival->comm, rival->process);
+	struct finding *own = map_get(blamed, name_key(loss->process->uid, loss->process->comm,
+						       loss->process));
 	struct vec doings = VEC_INIT;
 	const struct loss *duty = duty_of(inquiry->graph, rival, &doings);
 	struct finding *root = duty ? loss_owner(duty) : map_get(blamed, key);

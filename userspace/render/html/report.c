@@ -7,6 +7,7 @@
 #include "render/html.h"
 #include "render/html/parts.h"
 #include "render/lists.h"
+#include "render/sums.h"
 #include "render/waits.h"
 #include "util/units.h"
 
@@ -59,6 +60,21 @@ static void draw_ledger(FILE *file, const struct window *window, size_t most)
 	vec_free_all(&bars);
 }
 
+static void draw_sums(FILE *file, const struct window *window, size_t most)
+{
+	struct vec sums = window_sums(window);
+	struct grid grid;
+
+	if (!sums.count)
+		return;
+	html_section(file, "sums", "Who took the CPU from whom", "");
+	grid = sums_grid(window, &sums, most);
+	html_grid(file, &grid);
+	grid = sum_culprits_grid(window, &sums, most);
+	html_grid(file, &grid);
+	sums_free(&sums);
+}
+
 static void draw_calls(FILE *file, const struct usage *usage, size_t most)
 {
 	struct grid grid;
@@ -91,6 +107,7 @@ void render_html(FILE *file, const struct window *window,
 	if (!findings_problems(findings))
 		html(file, "<p class=\"calm\">%s</p>\n", describe_calm(findings));
 	html_findings(file, findings);
+	draw_sums(file, window, all ? SIZE_MAX : TOP_TASKS);
 	draw_ledger(file, window, all ? SIZE_MAX : TOP_TASKS);
 	html_timeline(file, window);
 	html_preemptions(file, window, all ? SIZE_MAX : TOP_CULPRITS);
