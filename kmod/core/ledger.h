@@ -42,11 +42,16 @@ static inline bool tw_read_was_whole(struct tw_thread *thread, unsigned int seq)
 /*
  * The length of the open interval. A reader takes @now before it begins to copy,
  * so that the writer cannot close the interval at an earlier time.
+ *
+ * A sleep of over a second is given as of the last multiple of 65,536 ns. Rows
+ * that are read in a run then age alike, which a recording stores in no room.
  */
 static inline u64 tw_read_age(struct tw_thread *thread, u64 now)
 {
 	u64 last = thread->last;
 
+	if (now > last + NSEC_PER_SEC && thread->state == TW_BLOCKED)
+		now = max_t(u64, now & ~0xffffULL, last + NSEC_PER_SEC);
 	return now > last ? now - last : 0;
 }
 
