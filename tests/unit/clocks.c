@@ -34,7 +34,7 @@ static void add_table(struct snapshot *snapshot, const char *name, char *text)
 static void record(int count, const struct clock_step *step, int filler_rows)
 {
 	struct error error;
-	struct recorder *recorder = recorder_open("clock", 0, &error);
+	struct recorder *recorder = recorder_open("clock", FORMAT_PLAIN, 0, &error);
 	uint64_t wall_ns = NODE_START_NS, seed = 1;
 
 	for (int second = 0; second < count; second++, wall_ns += NSEC_PER_SEC) {

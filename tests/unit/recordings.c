@@ -41,7 +41,7 @@ static struct marks record(struct strbuf *bytes)
 {
 	struct node node = { .seed = 5, .folds = true };
 	struct error error;
-	struct recorder *recorder = recorder_open("whole", 0, &error);
+	struct recorder *recorder = recorder_open("whole", FORMAT_PLAIN, 0, &error);
 	struct marks marks;
 	int fd;
 
@@ -175,7 +175,7 @@ static void rotate_within(uint64_t limit)
 		if (i % 59 == 0 && recorder)
 			recorder_close(recorder, &error);
 		if (i % 59 == 0)
-			recorder = recorder_open("log", limit, &error);
+			recorder = recorder_open("log", FORMAT_PLAIN, limit, &error);
 		record_node(recorder, &node);
 		wall_ns[i] = node.truth.ledger.wall_ns;
 		now_ns[i] = NODE_START_NS + node.now_ns;
@@ -275,8 +275,8 @@ TEST(bad_input_gets_its_cause_named)
 		{ BANNER("n1") CLEAN BANNER("n2") CLEAN, "several nodes are mixed" },
 		{ "serial into kind\n1 0 node\n", "no column pid" },
 		{ "serial call count errors\n1 read 1 0\n", "'tasks' is missing" },
-		{ "taskwhy recording 2\n", "of format 2, and taskwhy " },
-		{ "taskwhy recording 2\n", " reads format 1" },
+		{ "taskwhy recording 3\n", "of format 3, and taskwhy " },
+		{ "taskwhy recording 3\n", " reads formats 1 to 2" },
 		{ HEADER "\r" ROW1 "\r" ROW2 "\r", "its lines end in CR alone" },
 		{ "name value\nformat 2\n" CLEAN, "tables of format 2" },
 		{ "name value\nnow_ns 9\n" CLEAN "name value\nnow_ns 8\n" CLEAN,

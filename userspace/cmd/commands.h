@@ -4,6 +4,7 @@
 #define TASKWHY_COMMANDS_H
 
 int compare_main(int argc, char **argv);
+int convert_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int metrics_main(int argc, char **argv);
 int record_main(int argc, char **argv);

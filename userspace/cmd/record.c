@@ -20,6 +20,7 @@ static const char help[] =
 	"  -d, --duration SECONDS  how long to record; also 10m, 2h, 7d\n"
 	"  -i, --interval SECONDS  between snapshots (1 at first, later 10)\n"
 	"      --fine SECONDS      with -i, between snapshots while something goes wrong\n"
+	"      --compact           write only what changed, in format 2\n"
 	"  -p, --pid PID           the process that reports will be about\n"
 	"  -s, --max-size SIZE     keep only the latest SIZE, such as 500M, in FILE and\n"
 	"                          FILE.old1 to FILE.old7\n"
@@ -27,13 +28,14 @@ static const char help[] =
 	"Examples:\n"
 	"  taskwhy record -o node07.tw -d 60\n"
 	"  taskwhy record -o slow.tw -- ./job input.dat\n"
-	"  taskwhy record -o /var/log/taskwhy.tw -i 30 --max-size 1G\n";
+	"  taskwhy record -o /var/log/taskwhy.tw -i 30 --compact --max-size 1G\n";
 
-enum { OPTION_FINE = 0x130 };
+enum { OPTION_FINE = 0x130, OPTION_COMPACT };
 
 struct request {
 	const char *path;
 	uint64_t duration_ns, interval_ns, fine_ns, max_bytes;
+	enum recording_format format;
 	int pid;
 	char **command;
 };
@@ -45,11 +47,12 @@ static struct request read_request(int argc, char **argv)
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "fine", required_argument, NULL, OPTION_FINE },
+		{ "compact", no_argument, NULL, OPTION_COMPACT },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "max-size", required_argument, NULL, 's' },
 		{ NULL, 0, NULL, 0 }
 	};
-	struct request request = { .path = NULL };
+	struct request request = { .format = FORMAT_PLAIN };
 	int option;
 
 	while ((option = next_option(argc, argv, "+o:d:i:p:s:", options,
@@ -62,6 +65,8 @@ static struct request read_request(int argc, char **argv)
 			request.interval_ns = option_duration("-i", optarg);
 		else if (option == OPTION_FINE)
 			request.fine_ns = option_duration("--fine", optarg);
+		else if (option == OPTION_COMPACT)
+			request.format = FORMAT_COMPACT;
 		else if (option == 'p')
 			request.pid = option_pid(optarg);
 		else
@@ -126,7 +131,7 @@ int record_main(int argc, char **argv)
 	struct error error, later_error;
 	int result;
 
-	writer.recorder = recorder_open(request.path, request.max_bytes, &error);
+	writer.recorder = recorder_open(request.path, request.format, request.max_bytes, &error);
 	if (!writer.recorder)
 		die("%s", error.text);
 	if (request.command) {

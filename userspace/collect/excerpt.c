@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The window of a recording, or of the part of it that --from and --to choose.
- * It runs between the snapshots that enclose that part. As they are never on the
+ * The snapshots of a recording, or of the part of it that --from and --to choose.
+ * They run between the two that enclose that part. As they are never on the
  * dot, one that misses a limit by under a quarter of the interval will do.
  */
-#include "collect/measure.h"
+#include "collect/excerpt.h"
 #include "collect/survey.h"
 #include "util/units.h"
 
@@ -16,6 +16,7 @@ struct limit {
 };
 
 struct excerpt {
+	const struct sink *sink;
 	struct limit from, to;
 	struct vec marks;
 	bool surveyed;			/* else the only mark is the first snapshot's */
@@ -67,7 +68,7 @@ static int resolve_limits(struct excerpt *excerpt, struct error *error)
 static int skip_ahead(struct excerpt *excerpt, struct recording *recording,
 		      char *const *paths, struct error *error)
 {
-	const struct mark *entry;
+	struct mark entry;
 
 	if (excerpt->from.given || excerpt->to.given)
 		excerpt->marks = survey_recording(paths);
@@ -76,11 +77,10 @@ static int skip_ahead(struct excerpt *excerpt, struct recording *recording,
 		return 0;
 	if (resolve_limits(excerpt, error))
 		return -1;
-	entry = survey_entry(&excerpt->marks, excerpt->from.position_ns);
-	if (entry) {
-		recording_seek(recording, entry->file, entry->offset);
-		excerpt->clocks = entry->clocks;
-		excerpt->position_ns = entry->position_ns;
+	if (survey_entry(&excerpt->marks, &recording->paths, excerpt->from.position_ns, &entry)) {
+		recording_seek(recording, entry.file, entry.offset);
+		excerpt->clocks = entry.clocks;
+		excerpt->position_ns = entry.position_ns;
 	}
 	return 0;
 }
@@ -109,10 +109,10 @@ static void advance(struct excerpt *excerpt, const struct snapshot *snapshot)
 	excerpt->clocks = clocks;
 }
 
-static int take_held(struct excerpt *excerpt, struct window *window,
-		     struct error *error)
+static int take_held(struct excerpt *excerpt, struct error *error)
 {
-	int result = excerpt->held ? window_add(window, excerpt->held, error) : 0;
+	const struct sink *sink = excerpt->sink;
+	int result = excerpt->held ? sink->take(sink->context, excerpt->held, error) : 0;
 
 	excerpt->begun = true;
 	snapshot_put(excerpt->held);
@@ -121,8 +121,7 @@ static int take_held(struct excerpt *excerpt, struct window *window,
 }
 
 /* Returns 1 when the excerpt is complete. */
-static int offer(struct excerpt *excerpt, struct window *window,
-		 struct snapshot *snapshot, struct error *error)
+static int offer(struct excerpt *excerpt, struct snapshot *snapshot, struct error *error)
 {
 	const struct limit *from = &excerpt->from, *to = &excerpt->to;
 	bool first = !excerpt->held && !excerpt->begun;
@@ -146,20 +145,20 @@ static int offer(struct excerpt *excerpt, struct window *window,
 	}
 	if (excerpt->begun && to->given && previous + slack >= to->position_ns)
 		return 1;
-	if (take_held(excerpt, window, error) || window_add(window, snapshot, error))
+	if (take_held(excerpt, error) || excerpt->sink->take(excerpt->sink->context, snapshot, error))
 		return -1;
 	return to->given && now >= to->position_ns;
 }
 
 static int read_excerpt(struct excerpt *excerpt, struct recording *recording,
-			struct window *window, struct error *error)
+			struct error *error)
 {
 	const struct mark *first;
 	struct snapshot *snapshot;
 	int result;
 
 	while ((result = recording_next(recording, &snapshot, error)) > 0) {
-		result = offer(excerpt, window, snapshot, error);
+		result = offer(excerpt, snapshot, error);
 		snapshot_put(snapshot);
 		if (result < 0)
 			return fail(error, "%s: %s", recording_path(recording),
@@ -173,7 +172,32 @@ static int read_excerpt(struct excerpt *excerpt, struct recording *recording,
 	if (excerpt->from.position_ns > first->position_ns)
 		return fail(error, "the recording ends at %s, with nothing after --from",
 			    human_time(excerpt->clocks.wall_ns));
-	return take_held(excerpt, window, error);
+	return take_held(excerpt, error);
+}
+
+int excerpt_read(char *const *paths, const struct selection *selection,
+		 const struct sink *sink, struct error *error)
+{
+	struct excerpt excerpt = { .sink = sink };
+	struct recording recording;
+	int result;
+
+	recording_open(&recording, paths);
+	recording.tolerant = sink->tolerant;
+	result = parse_limit(&excerpt.from, selection->from, error) ?:
+		 parse_limit(&excerpt.to, selection->to, error) ?:
+		 skip_ahead(&excerpt, &recording, paths, error) ?:
+		 read_excerpt(&excerpt, &recording, error);
+	recording_notes(&recording, sink->notes);
+	snapshot_put(excerpt.held);
+	vec_free_all(&excerpt.marks);
+	recording_close(&recording);
+	return result;
+}
+
+static int add_to_window(void *window, struct snapshot *snapshot, struct error *error)
+{
+	return window_add(window, snapshot, error);
 }
 
 struct window *measure_recording(char *const *paths,
@@ -181,23 +205,10 @@ struct window *measure_recording(char *const *paths,
 				 struct error *error)
 {
 	struct window *window = window_new(&selection->filter);
-	struct excerpt excerpt = { .held = NULL };
-	struct recording recording;
-	int result;
+	struct sink sink = { .take = add_to_window, .context = window, .notes = &window->notes };
 
-	recording_open(&recording, paths);
 	window->recorded = true;
-	result = parse_limit(&excerpt.from, selection->from, error) ?:
-		 parse_limit(&excerpt.to, selection->to, error) ?:
-		 skip_ahead(&excerpt, &recording, paths, error) ?:
-		 read_excerpt(&excerpt, &recording, window, error);
-	if (recording.cut_short)
-		vec_push(&window->notes,
-			 xstrdup("The recording was cut short; every whole snapshot of it is used."));
-	snapshot_put(excerpt.held);
-	vec_free_all(&excerpt.marks);
-	recording_close(&recording);
-	if (!result && !window_finish(window, error))
+	if (!excerpt_read(paths, selection, &sink, error) && !window_finish(window, error))
 		return window;
 	window_free(window);
 	return NULL;

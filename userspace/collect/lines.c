@@ -37,6 +37,7 @@ void lines_close(struct lines *lines)
 		return;
 	inflateEnd(&lines->stream);
 	strbuf_release(&lines->text);
+	strbuf_release(&lines->preface);
 	close(lines->fd);
 	free(lines);
 }
@@ -48,6 +49,8 @@ static int inflate_more(struct lines *lines, struct error *error)
 	struct strbuf *text = &lines->text;
 	int result;
 
+	if (!lines->in_member)
+		lines->member_start = lines->packed_bytes - stream->avail_in;
 	stream->next_out = (Bytef *)strbuf_reserve(text, CHUNK);
 	stream->avail_out = CHUNK;
 	result = inflate(stream, Z_NO_FLUSH);
@@ -74,7 +77,12 @@ static int read_more(struct lines *lines, struct error *error)
 	ssize_t got = 1;
 
 	if (!stream->avail_in) {
-		got = read(lines->fd, lines->input, sizeof(lines->input));
+		got = min_u64(sub_u64(lines->preface.length, lines->packed_bytes),
+			      sizeof(lines->input));
+		if (got)
+			memcpy(lines->input, lines->preface.text + lines->packed_bytes, got);
+		else
+			got = read(lines->fd, lines->input, sizeof(lines->input));
 		if (got < 0)
 			return fail(error, "%s", strerror(errno));
 		stream->next_in = lines->input;
@@ -167,6 +175,14 @@ int lines_next(struct lines *lines, struct error *error)
 		if (read_more(lines, error))
 			return -1;
 	}
+}
+
+int lines_check_member(struct lines *lines, struct error *error)
+{
+	while (lines->in_member && !lines->at_end && lines->next == lines->text.length)
+		if (read_more(lines, error))
+			return -1;
+	return 0;
 }
 
 bool lines_end_in_zeroes(const struct lines *lines)

@@ -4,10 +4,14 @@
 #include <zlib.h>
 
 #include "collect/members.h"
+#include "collect/parity.h"
 #include "collect/recorder.h"
 
 #define GZIP_WRAPPER	16
 #define CHUNK		(1 << 14)
+
+/* Deflated data, with no name and no time: all that zlib ever writes. */
+static const char header[8] = { 0x1f, (char)0x8b, Z_DEFLATED };
 
 static void compress_text(z_stream *stream, struct strbuf *text, int flush,
 			  struct strbuf *out)
@@ -26,6 +30,33 @@ static void compress_text(z_stream *stream, struct strbuf *text, int flush,
 }
 
 /* Each snapshot is a whole gzip member, so that none depends on a later one. */
+static void begin_member(z_stream *stream, enum recording_format format, bool rotates,
+			 struct strbuf *text)
+{
+	bool plain = format == FORMAT_PLAIN;
+
+	/* Changes are little text, and mostly digits, in which short matches are chance. */
+	memset(stream, 0, sizeof(*stream));
+	if (deflateInit2(stream, plain ? Z_BEST_SPEED : 5, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER,
+			 plain ? 8 : 6, plain ? Z_DEFAULT_STRATEGY : Z_FILTERED) != Z_OK)
+		die("out of memory");
+	strbuf_printf(text, RECORDING_MAGIC "%d%s\n", format, rotates ? RECORDING_ROTATES : "");
+}
+
+static void put_table(const struct table *table, struct strbuf *text)
+{
+	strbuf_printf(text, "[%s]\n", table->name);
+	table_format(table, text);
+}
+
+static void end_member(z_stream *stream, struct strbuf *text, struct strbuf *out)
+{
+	strbuf_puts(text, RECORDING_END "\n");
+	compress_text(stream, text, Z_FINISH, out);
+	deflateEnd(stream);
+	strbuf_release(text);
+}
+
 void member_pack(const struct snapshot *snapshot, bool rotates,
 		 struct strbuf *out)
 {
@@ -33,28 +64,44 @@ void member_pack(const struct snapshot *snapshot, bool rotates,
 	const struct table *table;
 	z_stream stream;
 
-	memset(&stream, 0, sizeof(stream));
-	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED,
-			 MAX_WBITS + GZIP_WRAPPER, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-		die("out of memory");
-	strbuf_printf(&text, RECORDING_MAGIC "%d%s\n", RECORDING_FORMAT,
-		      rotates ? RECORDING_ROTATES : "");
+	begin_member(&stream, FORMAT_PLAIN, rotates, &text);
 	vec_for_each(table, &snapshot->tables) {
-		strbuf_printf(&text, "[%s]\n", table->name);
-		table_format(table, &text);
+		put_table(table, &text);
 		compress_text(&stream, &text, Z_NO_FLUSH, out);
 	}
-	strbuf_puts(&text, RECORDING_END "\n");
-	compress_text(&stream, &text, Z_FINISH, out);
-	deflateEnd(&stream);
-	strbuf_release(&text);
+	end_member(&stream, &text, out);
 }
 
-/* Where the member at @start ends; 0 if it is cut, damaged or of another kind. */
-static uint64_t member_end(int fd, uint64_t start)
+/* "status" is written in full, so that any member tells its time. */
+void member_pack_changes(const struct snapshot *previous, const struct snapshot *snapshot,
+			 const struct place *place, bool rotates, struct strbuf *out)
 {
-	char *line = xasprintf(RECORDING_MAGIC "%d" RECORDING_ROTATES "\n",
-			       RECORDING_FORMAT);
+	const struct table *table, *status = snapshot_table(snapshot, "status");
+	struct strbuf text = STRBUF_INIT;
+	z_stream stream;
+
+	begin_member(&stream, FORMAT_COMPACT, rotates, &text);
+	if (status)
+		put_table(status, &text);
+	strbuf_printf(&text, CHANGES_HEADING "%" PRIu64 " %" PRIu64 "]\n", place->run, place->step);
+	vec_for_each(table, &snapshot->tables)
+		if (table != status)
+			changes_write(snapshot_table(previous, table->name), table, &text);
+	end_member(&stream, &text, out);
+}
+
+static bool begins_rotating(const char *text)
+{
+	const char *format = text + strlen(RECORDING_MAGIC);
+
+	return starts_with(text, RECORDING_MAGIC) &&
+	       (*format == '0' + FORMAT_PLAIN || *format == '0' + FORMAT_COMPACT) &&
+	       starts_with(format + 1, RECORDING_ROTATES "\n");
+}
+
+/* Where the member at @start ends; 0 if it is cut, damaged, or must rotate and does not. */
+static uint64_t member_end(int fd, uint64_t start, bool must_rotate)
+{
 	Bytef input[CHUNK], text[CHUNK] = "";
 	int result = Z_OK;
 	z_stream stream;
@@ -71,20 +118,16 @@ static uint64_t member_end(int fd, uint64_t start)
 		stream.next_out = text;
 		stream.avail_out = sizeof(text);
 		result = inflate(&stream, Z_NO_FLUSH);
-		if (first && (stream.total_out < strlen(line) ||
-			      memcmp(text, line, strlen(line))))
+		if (first && must_rotate && !begins_rotating((char *)text))
 			result = Z_DATA_ERROR;
 	}
 	inflateEnd(&stream);
-	free(line);
 	return result == Z_STREAM_END ? start + stream.total_in : 0;
 }
 
 /* It searches from the end, so the cost is that of a snapshot or two. */
 uint64_t members_end(int fd, uint64_t size)
 {
-	/* Deflated data, with no name and no time: all that zlib ever writes. */
-	static const char header[8] = { 0x1f, (char)0x8b, Z_DEFLATED };
 	char block[CHUNK + sizeof(header)];
 	uint64_t end = 0;
 
@@ -95,7 +138,27 @@ uint64_t members_end(int fd, uint64_t size)
 		got = pread(fd, block, to - from + sizeof(header) - 1, from);
 		for (ssize_t at = got - sizeof(header); at >= 0 && !end; at--)
 			if (!memcmp(block + at, header, sizeof(header)))
-				end = member_end(fd, from + at);
+				end = member_end(fd, from + at, true);
 	}
-	return end;
+	return end ? parity_skip(fd, end) : 0;
+}
+
+bool member_is_whole(int fd, uint64_t start)
+{
+	return member_end(fd, start, false);
+}
+
+uint64_t members_next(int fd, uint64_t offset)
+{
+	char block[CHUNK];
+	ssize_t got;
+
+	for (offset++; (got = pread(fd, block, CHUNK, offset)) >= (ssize_t)sizeof(header);
+	     offset += got - sizeof(header) + 1) {
+		const char *at = memmem(block, got, header, sizeof(header));
+
+		if (at)
+			return offset + (at - block);
+	}
+	return 0;
 }

@@ -4,17 +4,6 @@
 #include "collect/parse.h"
 #include "collect/recorder.h"
 
-/*
- * The limits of one snapshot, which are checked before its tables are parsed.
- * With all the module's pools full (131,072 threads, as many processes, and
- * 2,097,152 rows of calls) it has 3.3 million rows, 45 million fields, and
- * some 250 MiB of text.
- */
-#define MAX_SNAPSHOT_MIB	512
-#define MAX_SNAPSHOT_FIELDS	64000000
-#define MAX_SNAPSHOT_ROWS	5000000
-#define MAX_TABLE_ROWS		1000000	/* but for the tables of max_calls */
-#define MAX_TABLES		256
 #define MAX_STRAY_LINES		10000
 
 #define DIGITS		"0123456789"
@@ -60,20 +49,27 @@ static int check_numbers(const struct table *table, size_t column,
 	return 0;
 }
 
-/* Refuses what would otherwise be read as zeroes, without a word. */
-static int check_table(const struct table *table, struct error *error)
+static int check_tasks(const struct table *tasks, struct error *error)
 {
 	static const char *const needed[] = {
 		"serial", "into", "kind", "pid", "state", "age_ns", "user_ns",
 		"runqueue_ns", "blocked_ns", "comm"
 	};
 
-	if (!is_module_table(table->name))
-		return 0;
-	for (size_t i = 0; streq(table->name, "tasks") && i < ARRAY_SIZE(needed); i++)
-		if (table_column(table, needed[i]) < 0)
+	for (size_t i = 0; tasks && i < ARRAY_SIZE(needed); i++)
+		if (table_column(tasks, needed[i]) < 0)
 			return fail(error, "table 'tasks' has no column %s; was its header wrapped or cut?",
 				    needed[i]);
+	return 0;
+}
+
+/* Refuses what would otherwise be read as zeroes, without a word. */
+static int check_table(const struct table *table, struct error *error)
+{
+	if (!is_module_table(table->name))
+		return 0;
+	if (streq(table->name, "tasks") && check_tasks(table, error))
+		return -1;
 	for (size_t i = 0; i < table->nr_columns; i++)
 		if (is_numeric_column(table->cells.items[i]) &&
 		    check_numbers(table, i, error))
@@ -106,7 +102,7 @@ static size_t count_words(const char *line)
 	return count;
 }
 
-static size_t row_limit(const char *table)
+size_t parse_row_limit(const char *table)
 {
 	return streq(table, "syscalls") || streq(table, "errors") ||
 	       streq(table, "interrupts") || streq(table, "nodes") ?
@@ -124,12 +120,12 @@ static int check_limits(struct draft *draft, const struct lines *lines,
 		return 0;
 	if (!draft->nr_columns) {
 		draft->nr_columns = count_words(lines->line);
-		draft->rows_left = row_limit(draft->name);
+		draft->rows_left = parse_row_limit(draft->name);
 		return 0;
 	}
 	if (!draft->rows_left--)
 		return fail(error, "line %zu: table '%s' has over %zu rows, which is the limit",
-			    lines->number, draft->name, row_limit(draft->name));
+			    lines->number, draft->name, parse_row_limit(draft->name));
 	if (++draft->total_rows > MAX_SNAPSHOT_ROWS)
 		return fail(error, "line %zu: a snapshot has over %d rows, which is the limit",
 			    lines->number, MAX_SNAPSHOT_ROWS);
@@ -189,14 +185,15 @@ static int read_header(struct parser *parser, struct error *error)
 	char *end;
 	long format = strtol(line + strlen(RECORDING_MAGIC), &end, 10);
 
-	if (format > RECORDING_FORMAT)
+	if (format > FORMAT_COMPACT)
 		return fail(error,
-			    "it is a recording of format %ld, and taskwhy %s reads format %d; use a newer taskwhy",
-			    format, TASKWHY_VERSION, RECORDING_FORMAT);
+			    "it is a recording of format %ld, and taskwhy %s reads formats 1 to %d; use a newer taskwhy",
+			    format, TASKWHY_VERSION, FORMAT_COMPACT);
 	if (format < 1)
 		return fail(error, "line %zu gives no format after '%s'",
 			    parser->lines->number, RECORDING_MAGIC);
 	parser->recording = true;
+	parser->compact = format == FORMAT_COMPACT;
 	parser->rotates = streq(end, RECORDING_ROTATES);
 	return 0;
 }
@@ -214,6 +211,44 @@ static int begin_recorded_table(struct draft *draft, const struct lines *lines,
 	return 0;
 }
 
+static int next_recorded_line(struct parser *parser, struct error *error)
+{
+	int result = lines_next(parser->lines, error);
+	struct prefix prefix;
+
+	if (result <= 0 || !parser->prefixed)
+		return result;
+	prefix = line_prefix(parser->lines->line);
+	strip_prefix(parser->lines, &prefix);
+	return check_node(parser, &prefix, error) ?: 1;
+}
+
+/* Reads the rest of a snapshot of format 2, from the line after the heading. */
+static int parse_changes(struct parser *parser, struct snapshot *snapshot,
+			 struct error *error)
+{
+	struct lines *lines = parser->lines;
+	bool applies;
+	int result;
+
+	parser->changes = parser->changes ?: changes_new();
+	applies = !parser->skims && changes_begin(parser->changes, &parser->place);
+	parser->orphan = !parser->skims && !applies;
+	while ((result = next_recorded_line(parser, error)) > 0 &&
+	       !streq(lines->line, RECORDING_END))
+		if (applies && lines->length &&
+		    changes_take_line(parser->changes, lines->line, error))
+			return fail(error, "line %zu: %s", lines->number, error->text);
+	if (result <= 0)
+		return result;
+	/* The changes that follow would build on a damaged snapshot. */
+	if (lines_check_member(lines, error))
+		return -1;
+	if (applies && changes_end(parser->changes, snapshot, error))
+		return fail(error, "line %zu: %s", lines->number, error->text);
+	return check_tasks(snapshot_table(snapshot, "tasks"), error) ?: 1;
+}
+
 /* Reads a recording's snapshot, from the line after its first to its end. */
 static int parse_recorded(struct parser *parser, struct draft *draft,
 			  struct snapshot *snapshot, struct error *error)
@@ -221,23 +256,28 @@ static int parse_recorded(struct parser *parser, struct draft *draft,
 	struct lines *lines = parser->lines;
 	int result;
 
-	while ((result = lines_next(lines, error)) > 0) {
-		if (parser->prefixed) {
-			struct prefix prefix = line_prefix(lines->line);
+	parser->place = (struct place) { 0, 0 };
+	parser->orphan = false;
+	while ((result = next_recorded_line(parser, error)) > 0) {
+		bool changes = parser->compact &&
+			       changes_parse_heading(lines->line, &parser->place);
 
-			strip_prefix(lines, &prefix);
-			if (check_node(parser, &prefix, error))
-				return -1;
-		}
 		if (streq(lines->line, RECORDING_END) ||
 		    (parser->first_table_only && *draft->name && *lines->line == '['))
 			return finish_table(draft, snapshot, error) ?: 1;
-		if (*lines->line != '[' && *draft->name)
+		if (changes && parser->first_table_only)
+			return 0;
+		if (changes)
+			result = finish_table(draft, snapshot, error) ?:
+				 parse_changes(parser, snapshot, error);
+		else if (*lines->line != '[' && *draft->name)
 			result = add_line(draft, lines, error);
 		else if (lines->length)
 			result = finish_table(draft, snapshot, error) ?:
 				 begin_recorded_table(draft, lines, error);
-		if (result < 0)
+		if (changes && result > 0)
+			return 1;
+		if (changes || result < 0)
 			break;
 	}
 	/* The last line may itself be cut anywhere. */

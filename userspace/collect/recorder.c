@@ -8,8 +8,12 @@
 #include <unistd.h>
 
 #include "collect/members.h"
+#include "collect/parity.h"
 #include "collect/recorder.h"
 #include "util/units.h"
+
+/* A reader must begin at the start of a run of format 2, so none is longer than this. */
+#define RUN_STEPS 120
 
 struct recorder {
 	const char *path;
@@ -18,6 +22,12 @@ struct recorder {
 	bool begun;			/* until then an old file is left as it is */
 	uint64_t bytes;			/* of the file's whole snapshots */
 	uint64_t max_bytes;
+	enum recording_format format;
+
+	/* In format 2, of the open file: */
+	struct snapshot *previous;	/* the last that was written, or NULL, */
+	struct place place;		/* and its place */
+	struct strbuf unguarded;	/* what was written since the last parity */
 };
 
 char *recording_part(const char *path, int part)
@@ -40,6 +50,9 @@ static void close_file(struct recorder *recorder)
 	if (recorder->fd >= 0)
 		close(recorder->fd);
 	recorder->fd = -1;
+	snapshot_put(recorder->previous);
+	recorder->previous = NULL;
+	strbuf_release(&recorder->unguarded);
 }
 
 /* Whether the open file still has the recording's name, and all that was written. */
@@ -81,13 +94,14 @@ static int open_file(struct recorder *recorder, struct error *error)
 	return 0;
 }
 
-struct recorder *recorder_open(const char *path, uint64_t max_bytes,
-			       struct error *error)
+struct recorder *recorder_open(const char *path, enum recording_format format,
+			       uint64_t max_bytes, struct error *error)
 {
 	struct recorder *recorder = xzalloc(sizeof(*recorder));
 	int result = 0;
 
 	recorder->path = path;
+	recorder->format = format;
 	recorder->max_bytes = max_bytes;
 	recorder->stream = streq(path, "-");
 	if (recorder->stream)
@@ -107,6 +121,39 @@ struct recorder *recorder_open(const char *path, uint64_t max_bytes,
 	return NULL;
 }
 
+static int append(struct recorder *recorder, const struct strbuf *member,
+		  struct error *error)
+{
+	recorder->begun = true;
+	for (size_t done = 0; done < member->length;) {
+		ssize_t written = write(recorder->fd, member->text + done,
+					member->length - done);
+
+		if (written < 0)
+			return cannot_write(recorder, error);
+		done += written;
+	}
+	recorder->bytes += member->length;
+	return 0;
+}
+
+/* Writes parity for the snapshots that have none. They can be read without it. */
+static void guard(struct recorder *recorder)
+{
+	struct strbuf member = STRBUF_INIT;
+	struct error unused;
+
+	if (!recorder->unguarded.length)
+		return;
+	parity_pack(&recorder->unguarded, &member);
+	if (recorder->stream || (is_intact(recorder) &&
+				 !ftruncate(recorder->fd, recorder->bytes) &&
+				 lseek(recorder->fd, recorder->bytes, SEEK_SET) >= 0))
+		append(recorder, &member, &unused);
+	strbuf_release(&member);
+	strbuf_truncate(&recorder->unguarded, 0);
+}
+
 static uint64_t part_size(const char *path, int part)
 {
 	char *name = recording_part(path, part);
@@ -122,6 +169,7 @@ static int rotate(struct recorder *recorder, uint64_t room, struct error *error)
 {
 	int keep = 0, vacant = 1, result = 0;
 
+	guard(recorder);
 	/* An attempt that failed halfway left a gap, and the older parts stay. */
 	while (vacant < RECORDING_PARTS && part_size(recorder->path, vacant))
 		vacant++;
@@ -178,6 +226,8 @@ static int prepare_file(struct recorder *recorder, uint64_t bytes,
 {
 	int result = 0;
 
+	if (recorder->stream)
+		return 0;
 	if (recorder->max_bytes && !is_intact(recorder))
 		close_file(recorder);
 	if (recorder->fd < 0)
@@ -185,32 +235,51 @@ static int prepare_file(struct recorder *recorder, uint64_t bytes,
 	return result ?: make_room(recorder, bytes, error);
 }
 
-static int append(struct recorder *recorder, const struct strbuf *member,
-		  struct error *error)
+static int add_plain(struct recorder *recorder, const struct snapshot *snapshot,
+		     struct strbuf *member, struct error *error)
 {
-	recorder->begun = true;
-	for (size_t done = 0; done < member->length;) {
-		ssize_t written = write(recorder->fd, member->text + done,
-					member->length - done);
+	member_pack(snapshot, recorder->max_bytes, member);
+	return prepare_file(recorder, member->length, error) ?: append(recorder, member, error);
+}
 
-		if (written < 0)
-			return cannot_write(recorder, error);
-		done += written;
-	}
-	recorder->bytes += member->length;
+static int add_compact(struct recorder *recorder, struct snapshot *snapshot,
+		       struct strbuf *member, struct error *error)
+{
+	struct place place = { recorder->place.run, recorder->place.step + 1 };
+	int result;
+
+	/* Making room may begin a new file, which cannot begin with changes. */
+	do {
+		if (!recorder->previous || place.step == RUN_STEPS)
+			place = (struct place) { snapshot_status_u64(snapshot, "realtime_ns"), 0 };
+		strbuf_truncate(member, 0);
+		member_pack_changes(place.step ? recorder->previous : NULL, snapshot, &place,
+				    recorder->max_bytes, member);
+		result = prepare_file(recorder, member->length +
+				      parity_size(recorder->unguarded.length + member->length),
+				      error);
+	} while (!result && place.step && !recorder->previous);
+	result = result ?: append(recorder, member, error);
+	if (result)
+		return result;
+
+	snapshot_put(recorder->previous);
+	recorder->previous = snapshot_get(snapshot);
+	recorder->place = place;
+	strbuf_add(&recorder->unguarded, member->text, member->length);
+	if (recorder->unguarded.length >= PARITY_SPAN)
+		guard(recorder);
 	return 0;
 }
 
-int recorder_add(struct recorder *recorder, const struct snapshot *snapshot,
+int recorder_add(struct recorder *recorder, struct snapshot *snapshot,
 		 struct error *error)
 {
 	struct strbuf member = STRBUF_INIT;
-	int result = 0;
+	int result = recorder->format == FORMAT_COMPACT ?
+		     add_compact(recorder, snapshot, &member, error) :
+		     add_plain(recorder, snapshot, &member, error);
 
-	member_pack(snapshot, recorder->max_bytes, &member);
-	if (!recorder->stream)
-		result = prepare_file(recorder, member.length, error);
-	result = result ?: append(recorder, &member, error);
 	strbuf_release(&member);
 	return result;
 }
@@ -219,9 +288,12 @@ int recorder_close(struct recorder *recorder, struct error *error)
 {
 	int result = 0;
 
+	guard(recorder);
 	if (recorder->fd >= 0 && close(recorder->fd))
 		result = fail(error, "cannot write %s: %s", recorder->path,
 			      strerror(errno));
+	recorder->fd = -1;
+	close_file(recorder);
 	free(recorder);
 	return result;
 }

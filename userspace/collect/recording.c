@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collect/members.h"
+#include "collect/parity.h"
 #include "collect/recorder.h"
 #include "collect/recording.h"
 #include "util/units.h"
@@ -23,6 +25,8 @@ static void close_parser(struct parser *parser)
 {
 	lines_close(parser->lines);
 	parser->lines = NULL;
+	changes_free(parser->changes);
+	parser->changes = NULL;
 }
 
 /* Whether old parts beside the file are another recording's. */
@@ -144,6 +148,8 @@ static int read_folder(const char *folder, struct snapshot *snapshot,
 /* Why a file gave no snapshot at all. */
 static const char *why_empty(const struct parser *parser, bool has_tables)
 {
+	if (parser->orphan)
+		return "it has only changes to a snapshot that is missing or damaged";
 	if (has_tables)
 		return "the table 'tasks' is missing, and the others need it";
 	if (parser->cut_short)
@@ -153,7 +159,59 @@ static const char *why_empty(const struct parser *parser, bool has_tables)
 	return "it is not a recording, and has no header line of taskwhy's tables";
 }
 
-/* Returns 0 at the end of the file. */
+/* Goes on in the open file at @offset, which has what @preface has. */
+static void reenter(struct recording *recording, uint64_t offset, struct strbuf preface)
+{
+	struct parser *parser = &recording->parser;
+	int fd = dup(parser->lines->fd);
+
+	lines_close(parser->lines);
+	lseek(fd, offset + preface.length, SEEK_SET);
+	parser->lines = lines_open(fd);
+	parser->lines->preface = preface;
+	parser->cut_short = false;
+	recording->offset = offset;
+	recording->mended_here = preface.length;
+}
+
+static void note_damage(struct recording *recording)
+{
+	if (!recording->damaged)
+		recording->damage_from_ns = recording->latest_ns;
+	recording->damaged = true;
+	recording->in_damage = true;
+}
+
+/* After a snapshot that could not be read, returns whether the file can be read on. */
+static bool recover(struct recording *recording)
+{
+	const struct parser *parser = &recording->parser;
+	const struct lines *lines = parser->lines;
+	uint64_t start = recording->offset + lines->member_start, next;
+	struct strbuf mended = STRBUF_INIT;
+
+	if ((lines->member_start || !recording->mended_here) &&
+	    parity_mend(lines->fd, start, &mended)) {
+		recording->mended = true;
+		reenter(recording, start, mended);
+		return true;
+	}
+	if (!lines->gzipped || !(parser->compact || recording->tolerant) ||
+	    member_is_whole(lines->fd, start))
+		return false;
+	next = members_next(lines->fd, start);
+	if (!next && recording->tolerant && recording->nr_in_file && !parser->cut_short)
+		next = lseek(lines->fd, 0, SEEK_END);
+	if ((off_t)next <= 0)
+		return false;
+	/* Damaged parity is no loss, and a lost snapshot of format 2 leaves orphans. */
+	if (!parser->compact || !members_next(lines->fd, next))
+		note_damage(recording);
+	reenter(recording, next, mended);
+	return true;
+}
+
+/* Returns 0 at the end of the file, and for a snapshot that is passed over. */
 static int read_from_file(struct recording *recording, struct snapshot *snapshot,
 			  struct error *error)
 {
@@ -162,6 +220,13 @@ static int read_from_file(struct recording *recording, struct snapshot *snapshot
 	int result = parse_snapshot(parser, snapshot, error);
 	bool has_tables = result > 0;
 
+	if ((result < 0 || (!result && (parser->cut_short || !recording->nr_in_file))) &&
+	    recover(recording))
+		return 0;
+	if (result > 0 && parser->orphan) {
+		note_damage(recording);
+		return 0;
+	}
 	/* Pasted tables may end with "status" read once more. */
 	if (has_tables && !parser->recording && !snapshot_table(snapshot, "tasks"))
 		result = 0;
@@ -206,6 +271,8 @@ static int read_next(struct recording *recording, struct snapshot *snapshot,
 		return read_folder(path, snapshot, error);
 	if (open_parser(&recording->parser, path))
 		return fail(error, "cannot read %s: %s", path, strerror(errno));
+	recording->parser.skims = recording->skims;
+	recording->mended_here = false;
 	if (recording->offset)
 		lseek(recording->parser.lines->fd, recording->offset, SEEK_SET);
 	return 0;
@@ -226,5 +293,23 @@ int recording_next(struct recording *recording, struct snapshot **snapshot,
 		else
 			snapshot_put(*snapshot);
 	}
+	if (result > 0 && recording->in_damage) {
+		recording->damage_to_ns = recording->latest_ns;
+		recording->in_damage = false;
+	}
 	return result;
+}
+
+void recording_notes(const struct recording *recording, struct vec *notes)
+{
+	uint64_t from_ns = recording->damage_from_ns, to_ns = recording->damage_to_ns;
+
+	if (recording->cut_short)
+		vec_push(notes, xstrdup("The recording was cut short; every whole snapshot of it is used."));
+	if (recording->mended)
+		vec_push(notes, xstrdup("The recording is damaged, but its parity has made up for that."));
+	if (recording->damaged)
+		vec_push(notes, xasprintf("The recording is damaged: snapshots are missing between %s and %s.",
+					  from_ns ? human_time(from_ns) : "its start",
+					  recording->in_damage ? "its end" : human_time(to_ns)));
 }

@@ -15,6 +15,16 @@ struct recording {
 	size_t nr_in_file;		/* snapshots so far */
 	uint64_t latest_ns;		/* the time of the last of them */
 	bool cut_short;			/* a file ended within a snapshot */
+
+	/* Set these after opening. */
+	bool skims;			/* only the table "status" is wanted */
+	bool tolerant;			/* damage is passed over in format 1 too */
+
+	bool mended;			/* damage was, from parity */
+	bool mended_here;		/* it was tried at the offset */
+	/* Damage that was passed over lies between the snapshots of these times. */
+	bool damaged, in_damage;
+	uint64_t damage_from_ns, damage_to_ns;
 };
 
 /* @paths ends in NULL. "-" is standard input. */
@@ -26,6 +36,8 @@ int recording_next(struct recording *recording, struct snapshot **snapshot,
 void recording_seek(struct recording *recording, size_t file, off_t offset);
 /* The file that is being read. */
 const char *recording_path(const struct recording *recording);
+/* Appends to @notes a text for each kind of damage that was met. */
+void recording_notes(const struct recording *recording, struct vec *notes);
 void recording_close(struct recording *recording);
 
 #endif

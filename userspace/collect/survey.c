@@ -2,14 +2,15 @@
 /*
  * Each snapshot of a recording is a gzip member of its own and begins with the
  * table "status", so its time can be read without unpacking anything before it.
- * The survey hops through a file, and looks at every snapshot only between two
- * hops whose clocks disagree.
+ * The survey hops through a file, and shortens its hops where the clocks at their
+ * ends disagree.
  */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collect/parity.h"
 #include "collect/recorder.h"
 #include "collect/survey.h"
 #include "util/units.h"
@@ -73,13 +74,15 @@ static bool read_mark(const struct surveyed_file *file, off_t offset,
 	struct parser parser = { .lines = lines_open(dup(file->fd)) };
 	struct snapshot *snapshot = snapshot_new();
 	struct error error;
-	bool good = lseek(file->fd, offset, SEEK_SET) == offset &&
+	bool good = parity_skip(file->fd, offset) == (uint64_t)offset &&
+		    lseek(file->fd, offset, SEEK_SET) == offset &&
 		    parse_first_table(&parser, snapshot, &error) > 0 &&
 		    snapshot_table(snapshot, "status");
 
 	mark->clocks = snapshot_clocks(snapshot);
 	mark->file = file->index;
 	mark->offset = offset;
+	mark->run = parser.place.run;
 	snapshot_put(snapshot);
 	lines_close(parser.lines);
 	return good;
@@ -104,42 +107,48 @@ static bool find_mark(struct surveyed_file *file, off_t offset, struct mark *mar
  */
 static off_t hop_through(struct vec *marks, struct surveyed_file *file, off_t size)
 {
-	off_t careful_until = 0;
+	off_t stride = size / HOPS_PER_FILE;
 	struct mark at, next, after;
 
 	if (!read_mark(file, 0, &at))
 		return 0;
 	for (;; at = next) {
-		bool hopped = false;
-
-		if (at.offset >= careful_until) {
-			careful_until = at.offset + size / HOPS_PER_FILE + 1;
-			hopped = find_mark(file, careful_until, &next) &&
-				 clocks_kept_pace(&at.clocks, &next.clocks) &&
-				 find_mark(file, next.offset + 1, &after);
-		}
-		if (!hopped && !find_mark(file, at.offset + 1, &next))
+		while (stride && !(find_mark(file, at.offset + stride, &next) &&
+				   clocks_kept_pace(&at.clocks, &next.clocks) &&
+				   find_mark(file, next.offset + 1, &after)))
+			stride /= 2;
+		if (!stride && !find_mark(file, at.offset + 1, &next))
 			return at.offset;
+		stride = stride ?: size / HOPS_PER_FILE;
 		add_mark(marks, &at);
 	}
 }
 
-static off_t survey_file(struct vec *marks, const char *path, size_t index)
+/* Returns the file's size, or 0 with nothing to close. */
+static off_t open_file(struct surveyed_file *file, const char *path, size_t index)
 {
-	struct surveyed_file file = {
-		.fd = open(path, O_RDONLY | O_CLOEXEC), .index = index
-	};
 	struct stat status;
-	off_t rest = 0;
 	char first;
 
-	if (file.fd < 0)
+	*file = (struct surveyed_file) { .fd = open(path, O_RDONLY | O_CLOEXEC), .index = index };
+	if (file->fd < 0)
 		return 0;
-	if (!fstat(file.fd, &status) && read(file.fd, &first, 1) == 1) {
-		file.signature = first == *GZIP_SIGNATURE ? GZIP_SIGNATURE :
-							    RECORDING_MAGIC;
-		rest = hop_through(marks, &file, status.st_size);
+	if (fstat(file->fd, &status) || !status.st_size || read(file->fd, &first, 1) != 1) {
+		close(file->fd);
+		return 0;
 	}
+	file->signature = first == *GZIP_SIGNATURE ? GZIP_SIGNATURE : RECORDING_MAGIC;
+	return status.st_size;
+}
+
+static off_t survey_file(struct vec *marks, const char *path, size_t index)
+{
+	struct surveyed_file file;
+	off_t size = open_file(&file, path, index), rest;
+
+	if (!size)
+		return 0;
+	rest = hop_through(marks, &file, size);
 	close(file.fd);
 	return rest;
 }
@@ -165,6 +174,7 @@ struct vec survey_recording(char *const *paths)
 	const char *path;
 
 	recording_open(&recording, paths);
+	recording.skims = true;
 	vec_for_each(path, &recording.paths) {
 		if (!path_i && has_pipe(&recording.paths))
 			break;
@@ -259,12 +269,83 @@ uint64_t survey_time_of_day(const struct vec *marks, uint64_t position_ns)
 	return sub_u64(before->clocks.wall_ns + position_ns, before->position_ns);
 }
 
-const struct mark *survey_entry(const struct vec *marks, uint64_t position_ns)
+/* Gives @mark its position. No step of the clock lies between it and the mark before. */
+static void locate(const struct vec *marks, struct mark *mark)
 {
-	const struct mark *mark, *entry = NULL;
+	const struct mark *before;
 
-	vec_for_each(mark, marks)
-		if (mark->offset >= 0 && mark->position_ns <= position_ns)
-			entry = mark;
-	return entry;
+	vec_for_each(before, marks)
+		if (before->offset >= 0 && before->file == mark->file &&
+		    before->offset <= mark->offset)
+			mark->position_ns = before->position_ns +
+					    clocks_elapsed_ns(&before->clocks, &mark->clocks);
+}
+
+typedef bool mark_test(const struct mark *mark, uint64_t value);
+
+static bool is_no_later(const struct mark *mark, uint64_t position_ns)
+{
+	return mark->position_ns <= position_ns;
+}
+
+static bool is_of_other_run(const struct mark *mark, uint64_t run)
+{
+	return mark->run != run;
+}
+
+/* Moves @low on to the last snapshot before the offset @high that passes @test. */
+static void bisect(const struct vec *marks, struct surveyed_file *file, struct mark *low,
+		   off_t high, mark_test *test, uint64_t value)
+{
+	while (low->offset + 1 < high) {
+		off_t middle = low->offset + (high - low->offset) / 2;
+		struct mark probe = { .position_ns = 0 };
+		bool found = find_mark(file, middle, &probe) && probe.offset < high;
+
+		if (found)
+			locate(marks, &probe);
+		if (found && test(&probe, value))
+			*low = probe;
+		else
+			high = middle;
+	}
+}
+
+/* A snapshot of format 2 can be read only from the start of its run. */
+static void rewind_run(const struct vec *marks, struct surveyed_file *file, struct mark *entry)
+{
+	struct mark start, before;
+
+	if (!entry->run || !read_mark(file, 0, &start))
+		return;
+	before = start;
+	if (before.run != entry->run) {
+		bisect(marks, file, &before, entry->offset, is_of_other_run, entry->run);
+		if (!find_mark(file, before.offset + 1, &start))
+			return;
+	}
+	locate(marks, &start);
+	*entry = start;
+}
+
+bool survey_entry(const struct vec *marks, const struct vec *paths, uint64_t position_ns,
+		  struct mark *entry)
+{
+	const struct mark *mark, *before = NULL, *after = NULL;
+	struct surveyed_file file;
+
+	vec_for_each(mark, marks) {
+		if (mark->offset >= 0 && mark->position_ns <= position_ns) {
+			before = mark;
+			after = vec_at(marks, mark_i + 1);
+		}
+	}
+	if (!before || !open_file(&file, paths->items[before->file], before->file))
+		return false;
+	*entry = *before;
+	if (after && after->file == before->file)
+		bisect(marks, &file, entry, after->offset, is_no_later, position_ns);
+	rewind_run(marks, &file, entry);
+	close(file.fd);
+	return true;
 }

@@ -20,6 +20,7 @@ struct mark {
 	int64_t step_ns;		/* of the wall clock, just before it */
 	size_t file;			/* in the recording's paths */
 	off_t offset;			/* -1 if reading cannot begin here */
+	uint64_t run;			/* in format 2, or else 0 */
 };
 
 /*
@@ -39,7 +40,11 @@ int survey_position(const struct vec *marks, const struct moment *moment,
 		    uint64_t *position_ns, struct error *error);
 /* What the node's clock showed at a position. */
 uint64_t survey_time_of_day(const struct vec *marks, uint64_t position_ns);
-/* The last mark up to a position at which reading can begin, or NULL. */
-const struct mark *survey_entry(const struct vec *marks, uint64_t position_ns);
+/*
+ * Finds the last snapshot up to a position at which reading can begin, in one of
+ * @paths, which are the recording's. Returns false if there is none.
+ */
+bool survey_entry(const struct vec *marks, const struct vec *paths, uint64_t position_ns,
+		  struct mark *entry);
 
 #endif

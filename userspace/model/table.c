@@ -7,7 +7,6 @@
 #include "util/map.h"
 #include "util/text.h"
 
-#define MAX_COLUMNS 256
 #define PAIR 16				/* bytes in two words */
 
 struct table_line {
@@ -221,6 +220,17 @@ bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 	       a->lines[row_a].hash == b->lines[row_b].hash;
 }
 
+uint64_t table_row_hash(const struct table *table, size_t row)
+{
+	uint64_t hash = 0;
+
+	if (table->lines)
+		return table->lines[row].hash;
+	for (size_t i = 0; i < table->nr_columns; i++)
+		hash = hash_text(hash, table_cell(table, row, i));
+	return hash;
+}
+
 /*
  * Mixes 16 bytes of @text into @hash. A factor of 0 would lose the hash so far,
  * but that needs text that equals the hash or the constant.
@@ -276,14 +286,14 @@ static int read_header(struct table *table, struct source *source,
 		       struct error *error)
 {
 	char *text = next_line(source);
-	void *names[MAX_COLUMNS];
-	size_t count = text ? split_line(table, text, names, MAX_COLUMNS) : 0;
+	void *names[TABLE_MAX_COLUMNS];
+	size_t count = text ? split_line(table, text, names, TABLE_MAX_COLUMNS) : 0;
 
 	if (!count)
 		return fail(error, "table '%s' has no header line", table->name);
-	if (count > MAX_COLUMNS)
+	if (count > TABLE_MAX_COLUMNS)
 		return fail(error, "line %zu: table '%s' has over %d columns",
-			    source->line, table->name, MAX_COLUMNS);
+			    source->line, table->name, TABLE_MAX_COLUMNS);
 	while (table->nr_columns < count)
 		vec_push(&table->cells, names[table->nr_columns++]);
 	return 0;
@@ -377,8 +387,7 @@ struct table *table_parse_lazily(const char *name, struct strbuf *text,
 	return parse(name, text, 1, find_rows, error);
 }
 
-/* A "[" that began a line would begin a table in a recording. */
-static void format_cell(const char *cell, bool first, struct strbuf *out)
+void table_format_cell(const char *cell, bool first, struct strbuf *out)
 {
 	bool lone_dash = streq(cell, "-");
 	char *start = strbuf_reserve(out, 4 * strlen(cell) + 1), *to = start;
@@ -403,7 +412,7 @@ void table_format(const struct table *table, struct strbuf *out)
 		if (!*cell)
 			table_split(table, row - 1);
 		for (size_t i = 0; i < table->nr_columns; i++) {
-			format_cell(*cell++, !i, out);
+			table_format_cell(*cell++, !i, out);
 			strbuf_putc(out, i + 1 < table->nr_columns ? ' ' : '\n');
 		}
 	}

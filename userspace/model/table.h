@@ -14,6 +14,7 @@
 #include "util/vec.h"
 
 #define TABLE_NO_ROW SIZE_MAX
+#define TABLE_MAX_COLUMNS 256
 
 struct table {
 	char *name;
@@ -85,6 +86,9 @@ static inline uint64_t cell_u64(struct cells cells, int column)
 bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 		    size_t row_b);
 
+/* Rows with the same hash have the same cells. It does not split the row. */
+uint64_t table_row_hash(const struct table *table, size_t row);
+
 /* The first row with that value in the column @name, or TABLE_NO_ROW. */
 size_t table_find(const struct table *table, const char *name,
 		  const char *value);
@@ -122,6 +126,8 @@ struct table *table_parse_lazily(const char *name, struct strbuf *text,
 				 struct error *error);
 /* Appends what table_parse() reads. */
 void table_format(const struct table *table, struct strbuf *out);
+/* The same for one cell. A "[" in the @first of a line would begin a recording's table. */
+void table_format_cell(const char *cell, bool first, struct strbuf *out);
 struct table *table_copy(const struct table *table);
 void table_free(struct table *table);
 

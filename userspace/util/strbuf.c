@@ -50,6 +50,17 @@ void strbuf_putc(struct strbuf *buf, char c)
 	strbuf_add(buf, &c, 1);
 }
 
+void strbuf_put_u64(struct strbuf *buf, uint64_t value)
+{
+	char text[20], *digit = text + sizeof(text);
+
+	do {
+		*--digit = '0' + value % 10;
+		value /= 10;
+	} while (value);
+	strbuf_add(buf, digit, text + sizeof(text) - digit);
+}
+
 void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args)
 {
 	va_list again;

@@ -19,6 +19,7 @@ char *strbuf_reserve(struct strbuf *buf, size_t extra);
 void strbuf_add(struct strbuf *buf, const void *bytes, size_t length);
 void strbuf_puts(struct strbuf *buf, const char *text);
 void strbuf_putc(struct strbuf *buf, char c);
+void strbuf_put_u64(struct strbuf *buf, uint64_t value);
 void strbuf_printf(struct strbuf *buf, const char *format, ...) __printf(2, 3);
 void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args)
 	__printf(2, 0);
