@@ -19,6 +19,9 @@ void tw_requests_hold_wait(struct tw_thread *thread, const struct tw_target *tar
 	if (!tw_sort_polls(sort))
 		return;
 	saved->slept_on = saved->asked;
+	/* A loop that wakes for its timers waits on, however long the reply takes. */
+	if (sort == TW_SORT_EPOLL && target->wants == TW_WANTS_REPLY)
+		saved->sent_at = thread->last;
 	if (result != TW_RESULT_OK || thread->pending > 1 || !saved->asked ||
 	    target->wants == TW_WANTS_OUT || !tw_args_just_sent(saved, thread->call_start))
 		return;

@@ -146,6 +146,7 @@ static noinline void flush_with_target(struct tw_thread *thread,
 		.call = thread->call,
 		.saved = &thread->saved,
 		.start = thread->call_start,
+		.timed_out = result == TW_RESULT_TIMEOUT,
 	};
 	struct tw_target target;
 

@@ -54,6 +54,7 @@ struct tw_call_site {
 	const struct tw_saved_args *saved;
 	u64 start;
 	bool in_progress;	/* a reader asks, and not the call's exit */
+	bool timed_out;
 };
 
 /* The caller holds a lock that keeps @file open. @target is all zeros. */

@@ -134,13 +134,35 @@ static void epoll_waits_for_a_reply(void)
 	check_min(number(wait, "blocked_ns"), WAIT * 9 / 10);
 }
 
+/* They last longer than the second for which a send counts as a request. */
+static void time_out_four_times(void)
+{
+	int i;
+
+	exchange();
+	park();
+	put(own);
+	for (i = 0; i < 4; i++)
+		await_input(own, 400);
+}
+
+static void timeouts_wait_for_a_reply(void)
+{
+	struct worker worker = start_exchange(time_out_four_times, true);
+
+	worker_await(&worker);
+	check_equal(table_sum(table_read("waits pid=%d", worker.pid), "count",
+			      "call=epoll_wait wants=reply result=timeout target=%s",
+			      first.server_address), 4);
+}
+
 static void check_no_reply_is_owed(const struct worker *worker)
 {
 	struct table *waits;
 
 	check(strstr(text(let_wait(worker), "target"), "[eventpoll]"));
 	waits = answer(worker);
-	check_equal(table_sum(waits, "count", "call=epoll_wait wants=reply"), 0);
+	check_equal(table_sum(waits, "count", "call=epoll_wait wants=reply result=ok"), 0);
 	check_min(table_sum(waits, "blocked_ns", "call=epoll_wait wants=-"), WAIT * 9 / 10);
 }
 
@@ -250,6 +272,7 @@ static void work_goes_to_its_client(void)
 
 const struct test requests_tests[] = {
 	TEST(epoll_waits_for_a_reply, TIMED),
+	TEST(timeouts_wait_for_a_reply, TIMED),
 	TEST(the_next_read_tells_which, TIMED),
 	TEST(a_server_is_owed_nothing, 0),
 	TEST(a_heartbeat_is_no_request, 0),
