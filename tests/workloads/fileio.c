@@ -15,6 +15,8 @@
  *   fileio archive FILE rewrite 16 MiB of it, at up to 16 MiB a second
  *   fileio log-sync FILE  append a record and sync it, every 200 ms
  *   fileio probe FILE   read random pages past the page cache, from 8 threads
+ *   fileio consult FILE read a random page through the cache every 10 ms
+ *   fileio uncache FILE read a page of it and drop it all from the cache, every 300 ms
  *   fileio count FILE   add to counters in its mapping every 50 ms, as a JVM does
  */
 #include "workload.h"
@@ -139,6 +141,25 @@ static void query(const char *path)
 	}
 }
 
+static void consult(const char *path)
+{
+	int fd = must(open(path, O_RDONLY), path);
+	long pages = lseek(fd, 0, SEEK_END) / PAGE;
+
+	for (;; usleep(10000))
+		must(pread(fd, buffer, PAGE, rand() % pages * PAGE), path);
+}
+
+static void uncache(const char *path)
+{
+	int fd = must(open(path, O_RDONLY), path);
+
+	for (;; usleep(300000)) {
+		must(pread(fd, buffer, PAGE, PAGE), path);
+		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	}
+}
+
 static void backup(const char *path)
 {
 	int from = must(open(path, O_RDONLY), path), to;
@@ -222,6 +243,7 @@ int main(int argc, char **argv)
 		{ "log", append }, { "lookup", lookup }, { "query", query },
 		{ "backup", backup }, { "probe", probe }, { "count", count },
 		{ "archive", archive }, { "log-sync", append_and_sync },
+		{ "consult", consult }, { "uncache", uncache },
 	};
 	size_t i;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Pull a sparse file through the page cache, which takes memory but no I/O.
- * It is ready after the first WARM MiB.
+ * It is ready after the first WARM MiB. If "paced", it then reads about 20 MiB a second.
  */
 #include "workload.h"
 
@@ -13,7 +13,7 @@ int main(int argc, char **argv)
 	char byte;
 	int fd;
 
-	usage_unless(argc == 3, "FILE WARM");
+	usage_unless(argc == 3 || argc == 4, "FILE WARM [paced]");
 	warm = atol(argv[2]) * MIB;
 	fd = must(open(argv[1], O_RDWR | O_CREAT, 0600), argv[1]);
 	must(ftruncate(fd, FILE_SIZE), "ftruncate");
@@ -21,5 +21,7 @@ int main(int argc, char **argv)
 		must(pread(fd, &byte, 1, offset % FILE_SIZE), "pread");
 		if (offset == warm)
 			ready();
+		if (argc == 4 && offset > warm && !(offset % MIB))
+			usleep(50000);
 	}
 }

@@ -14,8 +14,8 @@
  * OPTION is "split", to write the two bytes one by one; "nagle", to leave
  * TCP_NODELAY off; "stall", to answer nothing and sleep in epoll; "command", to
  * have a child do the sleeping; or "mixed", to get stuck on a full pipe for any
- * client but the first. A client takes "heavy", for such requests, and "epoll", to
- * wait there.
+ * client but the first. A client takes "heavy", for such requests; "epoll", to
+ * wait there; and "ticks", to do so for 10 ms at a time.
  */
 #include "workload.h"
 
@@ -170,14 +170,6 @@ static void relay(int port, int next)
 	}
 }
 
-static void compute_for(int ms)
-{
-	clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000);
-
-	while (clock() < end)
-		compute(100000);
-}
-
 static void store(int port, int ms)
 {
 	int epoll = must(epoll_create(1), "epoll_create");
@@ -213,6 +205,8 @@ static void ask(int port, int ms)
 		put_message(fd);
 		if (has_option("epoll"))
 			must(epoll_wait(epoll, &event, 1, -1), "epoll_wait");
+		while (has_option("ticks") && !must(epoll_wait(epoll, &event, 1, 10), "epoll_wait"))
+			;
 		if (!get_message(fd))
 			return;
 		usleep(ms * 1000);

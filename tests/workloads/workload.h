@@ -70,6 +70,14 @@ static inline void compute(long steps)
 		left--;
 }
 
+static inline void compute_for(int ms)
+{
+	clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000);
+
+	while (clock() < end)
+		compute(100000);
+}
+
 static inline char *map_memory(long size)
 {
 	return (char *)must((long)mmap(NULL, size, PROT_READ | PROT_WRITE,

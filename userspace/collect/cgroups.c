@@ -30,7 +30,7 @@ static bool has_controller(char *controllers, const char *wanted)
 	return false;
 }
 
-const char *cgroup_of_thread(struct strbuf *text, int pid, int tid)
+const char *cgroup_under(struct strbuf *text, const char *controller, int pid, int tid)
 {
 	const char *unified = "";
 	char *rest, *line;
@@ -40,12 +40,17 @@ const char *cgroup_of_thread(struct strbuf *text, int pid, int tid)
 		const char *hierarchy = strsep(&line, ":");
 		char *controllers = strsep(&line, ":");
 
-		if (line && has_controller(controllers, "cpu"))
+		if (line && has_controller(controllers, controller))
 			return line;
 		if (line && streq(hierarchy, "0"))
 			unified = line;
 	}
 	return unified;
+}
+
+const char *cgroup_of_thread(struct strbuf *text, int pid, int tid)
+{
+	return cgroup_under(text, "cpu", pid, tid);
 }
 
 /* A controller that is mounted as version 1 is not in version 2. */

@@ -9,5 +9,7 @@
 bool cgroup_root(struct strbuf *path, const char *controller);
 /* In the CPU controller's hierarchy: "/batch/job7", or "". It lies in @text. */
 const char *cgroup_of_thread(struct strbuf *text, int pid, int tid);
+/* The same for any controller, by its name in version 1. */
+const char *cgroup_under(struct strbuf *text, const char *controller, int pid, int tid);
 
 #endif

@@ -4,6 +4,9 @@
  * the process at their other end and what TCP did on them. A server that waits
  * in epoll names at most one socket, so its own unanswered requests are listed as
  * well. Asking for a socket's tcp_info can block, so a child makes the list.
+ *
+ * The table "flows" has a row for each direction in which data is on its way, on
+ * those connections and on others where a process has waited for data or for room.
  */
 #include <stdio.h>
 #include <unistd.h>
@@ -13,6 +16,8 @@
 
 #define MAX_ROWS	256
 #define MAX_QUERIES	1024
+/* Data from another node is taken to be on its way if some came this lately. */
+#define FLOWING_MS	1000
 
 /* A row of the table. The child is a fork, so its pointers hold in the reporter. */
 struct entry {
@@ -20,12 +25,13 @@ struct entry {
 	const char *target;		/* as the module wrote it, or NULL */
 	uint64_t awaited_ns;
 	bool known, far_known;		/* the tcp_info of each end */
-	uint32_t resent, far_resent, rtt_us;
+	bool is_stream;			/* it goes only into "flows" */
+	struct tcp_details own, other;
 };
 
 struct listing {
 	struct connections *connections;
-	struct table *table;
+	struct table *table, *flows;
 	struct mnl_socket *diag;	/* only in the child, */
 	int out;			/* which writes its entries here */
 	struct vec servers;		/* the first socket of each that owes a reply */
@@ -38,7 +44,8 @@ static void put_entry(void *context, const void *message);
 
 static struct errand errand = { list_in_child, put_entry, sizeof(struct entry), 0 };
 
-static void add_client(struct connections *connections, int pid, const char *target)
+static void add_client(struct connections *connections, struct map *targets, int pid,
+		       const char *target)
 {
 	uint64_t address = sockets_address_key(target);
 
@@ -50,7 +57,7 @@ static void add_client(struct connections *connections, int pid, const char *tar
 		connections->clients[connections->nr_clients++] = pid;
 		map_put(&connections->is_client, pid, target);
 	}
-	map_put(&connections->targets, hash_u64(address, pid), target);
+	map_put(targets, hash_u64(address, pid), target);
 }
 
 static void read_waits(struct connections *connections, const struct table *table)
@@ -76,8 +83,21 @@ static void read_waits(struct connections *connections, const struct table *tabl
 		/* A server that has sent its answer also listens to what it last sent on. */
 		socket = sockets_by_inode(connections->sockets, inode);
 		if (!socket || !sockets_was_accepted(connections->sockets, socket))
-			add_client(connections, pid, table_text(table, row, "target"));
+			add_client(connections, &connections->targets, pid,
+				   table_text(table, row, "target"));
 	}
+}
+
+static void read_streams(struct connections *connections, const struct table *waits)
+{
+	int kinds = table_column(waits, "target_kind");
+
+	table_for_each(row, waits)
+		if (streq(table_cell(waits, row, kinds), "tcp") && table_u64(waits, row, "pid") &&
+		    table_u64(waits, row, "blocked_ns") >= LEAST_WAIT_NS &&
+		    !streq(table_text(waits, row, "wants"), "reply"))
+			add_client(connections, &connections->streams, table_u64(waits, row, "pid"),
+				   table_text(waits, row, "target"));
 }
 
 void connections_begin(struct connections *connections, const struct snapshot *snapshot)
@@ -89,6 +109,7 @@ void connections_begin(struct connections *connections, const struct snapshot *s
 	connections->sockets->shun_diag = errand_is_stuck(&errand);
 	read_waits(connections, waiting);
 	read_waits(connections, snapshot_table(snapshot, "waits"));
+	read_streams(connections, snapshot_table(snapshot, "waits"));
 	table_for_each(row, waiting)
 		if (streq(table_cell(waiting, row, sleeps), "D") ||
 		    streq(table_cell(waiting, row, calls), "page_fault"))
@@ -125,7 +146,7 @@ static int holder_of(const struct tcp_socket *socket)
 }
 
 /* A query that hangs would hold up the node's ss as well, so leave out the likely ones. */
-static bool ask(struct listing *listing, const struct tcp_socket *socket, struct tcp_info *info)
+static bool ask(struct listing *listing, const struct tcp_socket *socket, struct tcp_details *info)
 {
 	return listing->diag && holder_of(socket) &&
 	       !map_get(&listing->connections->may_hold_lock, socket->pid) &&
@@ -160,13 +181,61 @@ static void put_if_known(struct table *table, bool known, uint64_t value)
 		table_put(table, "");
 }
 
+/* One end of a flow. Each pointer is NULL if that is not known. */
+struct end {
+	const struct tcp_socket *socket;
+	const struct tcp_details *details;
+	const char *address;
+};
+
+/* An older kernel tells only the most that the receiver would offer. */
+static uint64_t window_bytes(const struct end *from, const struct end *to)
+{
+	if (from->details && from->details->send_window)
+		return from->details->send_window;
+	return to->details ? to->details->info.tcpi_rcv_ssthresh : 0;
+}
+
+static void put_flow(struct table *table, const struct end *from, const struct end *to)
+{
+	const struct tcp_details *details = from->details ?: to->details;
+	const struct tcp_info info = details ? details->info : (struct tcp_info){ .tcpi_state = 0 };
+
+	if (from->socket ? !from->socket->unacked_bytes || from->socket->retries :
+			   !details || info.tcpi_last_data_recv > FLOWING_MS)
+		return;
+	table_put_u64(table, holder_of(from->socket));
+	table_put_u64(table, holder_of(to->socket));
+	put_if_known(table, from->socket, from->socket ? from->socket->unacked_bytes : 0);
+	table_put_u64(table, from->socket && from->socket->probing);
+	put_if_known(table, from->details, info.tcpi_snd_mss);
+	put_if_known(table, from->details, info.tcpi_unacked);
+	put_if_known(table, from->details, info.tcpi_snd_cwnd);
+	put_if_known(table, window_bytes(from, to), window_bytes(from, to));
+	put_if_known(table, details, info.tcpi_rtt * NSEC_PER_USEC);
+	table_put_safe(table, from->address);
+	table_put_safe(table, to->address);
+}
+
 static void put_entry(void *context, const void *message)
 {
+	const struct listing *listing = context;
 	const struct entry *entry = message;
 	const struct tcp_socket *socket = entry->socket, *far = entry->far;
-	struct table *table = ((struct listing *)context)->table;
-	char address[ADDRESS_SIZE];
+	char source[ADDRESS_SIZE], target[ADDRESS_SIZE];
+	const struct end own = {
+		socket, entry->known ? &entry->own : NULL, format_address(source, &socket->local)
+	};
+	const struct end other = {
+		far, entry->far_known ? &entry->other : NULL,
+		entry->target ?: format_address(target, &socket->remote)
+	};
+	struct table *table = listing->table;
 
+	put_flow(listing->flows, &own, &other);
+	put_flow(listing->flows, &other, &own);
+	if (entry->is_stream)
+		return;
 	table_put_u64(table, socket->inode);
 	table_put_u64(table, socket->pid);
 	table_put_u64(table, holder_of(far));
@@ -174,11 +243,39 @@ static void put_entry(void *context, const void *message)
 	table_put_u64(table, socket->unacked_bytes);
 	put_if_known(table, far, far ? far->unread_bytes : 0);
 	table_put_u64(table, max_u64(socket->retries, far ? far->retries : 0));
-	put_if_known(table, entry->known, entry->resent);
-	put_if_known(table, entry->far_known, entry->far_resent);
-	put_if_known(table, entry->known, entry->rtt_us * NSEC_PER_USEC);
-	table_put(table, format_address(address, &socket->local));
-	table_put_safe(table, entry->target ?: format_address(address, &socket->remote));
+	put_if_known(table, entry->known, entry->own.info.tcpi_total_retrans);
+	put_if_known(table, entry->far_known, entry->other.info.tcpi_total_retrans);
+	put_if_known(table, entry->known, entry->own.info.tcpi_rtt * NSEC_PER_USEC);
+	table_put_safe(table, own.address);
+	table_put_safe(table, other.address);
+}
+
+static void hand_over(struct listing *listing, struct entry *entry)
+{
+	entry->far_known = ask(listing, entry->far, &entry->other);
+	map_put(&listing->listed, entry->socket->inode, entry->socket);
+	if (listing->out < 0)
+		put_entry(listing, entry);
+	else if (write(listing->out, entry, sizeof(*entry)) < 0)
+		_exit(1);
+}
+
+static bool is_listed(const struct listing *listing, const struct tcp_socket *socket)
+{
+	return socket && map_get(&listing->listed, socket->inode);
+}
+
+static void list_stream(struct listing *listing, const struct tcp_socket *socket,
+			const char *target)
+{
+	const struct tcp_socket *far = sockets_other_end(listing->connections->sockets, socket);
+	struct entry entry = { .socket = socket, .far = far, .target = target, .is_stream = true };
+
+	if (listing->listed.count == MAX_ROWS || is_listed(listing, socket) ||
+	    is_listed(listing, far) || (far && !far->unacked_bytes && !socket->unacked_bytes))
+		return;
+	entry.known = ask(listing, socket, &entry.own);
+	hand_over(listing, &entry);
 }
 
 /* With no @target, no task is known to wait there: it is listed only if a reply is due. */
@@ -187,26 +284,16 @@ static void list_connection(struct listing *listing, const struct tcp_socket *so
 {
 	struct connections *connections = listing->connections;
 	struct entry entry = { .socket = socket, .target = target };
-	struct tcp_info info = { .tcpi_state = 0 };
 	int server;
 
-	if (listing->listed.count == MAX_ROWS || map_get(&listing->listed, socket->inode))
+	if (listing->listed.count == MAX_ROWS || is_listed(listing, socket))
 		return;
-	entry.known = ask(listing, socket, &info);
-	entry.awaited_ns = awaited_ns(connections, socket, entry.known ? &info : NULL);
+	entry.known = ask(listing, socket, &entry.own);
+	entry.awaited_ns = awaited_ns(connections, socket, entry.known ? &entry.own.info : NULL);
 	if (!target && !entry.awaited_ns)
 		return;
-	entry.resent = info.tcpi_total_retrans;
-	entry.rtt_us = info.tcpi_rtt;
 	entry.far = sockets_other_end(connections->sockets, socket);
-	entry.far_known = ask(listing, entry.far, &info);
-	entry.far_resent = info.tcpi_total_retrans;
-
-	map_put(&listing->listed, socket->inode, socket);
-	if (listing->out < 0)
-		put_entry(listing, &entry);
-	else if (write(listing->out, &entry, sizeof(entry)) < 0)
-		_exit(1);
+	hand_over(listing, &entry);
 
 	server = holder_of(entry.far);
 	if (entry.awaited_ns && server && !map_get(&listing->seen_servers, server))
@@ -238,6 +325,13 @@ static void list_connections(struct listing *listing)
 		for (socket = first; socket; socket = socket->next_of_holder)
 			if (!sockets_was_accepted(sockets, socket))
 				list_connection(listing, socket, NULL);
+	vec_for_each(socket, &sockets->connected) {
+		const char *target = map_get(&connections->streams,
+					     hash_u64(endpoint_key(&socket->remote), holder_of(socket)));
+
+		if (target)
+			list_stream(listing, socket, target);
+	}
 	vec_release(&listing->servers);
 	map_release(&listing->seen_servers);
 	map_release(&listing->listed);
@@ -252,29 +346,32 @@ static void list_in_child(void *context, int out)
 	list_connections(listing);
 }
 
-static struct table *new_table(void)
+/* They replace any that the snapshot has. */
+static void add_tables(struct listing *listing, struct snapshot *snapshot)
 {
-	return table_new("connections",
-			 "inode pid server awaited_ns unacked_bytes unread_bytes retries retransmits server_retransmits rtt_ns source target");
+	listing->table = snapshot_add(snapshot, table_new("connections",
+		"inode pid server awaited_ns unacked_bytes unread_bytes retries retransmits server_retransmits rtt_ns source target"));
+	listing->flows = snapshot_add(snapshot, table_new("flows",
+		"sender receiver queued_bytes probing segment_bytes in_flight cwnd window_bytes rtt_ns from to"));
 }
 
-static struct table *make_table(struct connections *connections)
+static void fill_tables(struct connections *connections, struct snapshot *snapshot)
 {
-	struct listing listing = { .connections = connections, .table = new_table(), .out = -1 };
+	struct listing listing = { .connections = connections, .out = -1 };
 
+	add_tables(&listing, snapshot);
 	if (connections->sockets->used_diag && errand_run(&errand, &listing) == ERRAND_DONE)
-		return listing.table;
+		return;
 	/* Do without tcp_info. */
-	table_free(listing.table);
-	listing.table = new_table();
+	add_tables(&listing, snapshot);
 	list_connections(&listing);
-	return listing.table;
 }
 
 void connections_end(struct connections *connections, struct snapshot *snapshot)
 {
 	if (connections->nr_clients)
-		snapshot_add(snapshot, make_table(connections));
+		fill_tables(connections, snapshot);
+	map_release(&connections->streams);
 	map_release(&connections->is_client);
 	map_release(&connections->targets);
 	map_release(&connections->readers);

@@ -61,6 +61,8 @@ void collect_mounts(const struct collection *collection);
 void collect_neighbours(const struct collection *collection);
 void collect_peers(const struct collection *collection);
 void collect_resident(const struct collection *collection);
+void collect_limits(const struct collection *collection);
+void collect_semaphores(const struct collection *collection);
 void collect_tcp(const struct collection *collection);
 void collect_host(const struct collection *collection);
 void collect_placement(const struct collection *collection);

@@ -51,6 +51,8 @@ static const char *const sysctls[] = {
 	"kernel.sched_migration_cost", "kernel.sched_migration_cost_ns",
 	"kernel.sched_rt_runtime_us", "net.core.somaxconn",
 	"net.ipv4.ip_local_port_range", "net.ipv4.tcp_tw_reuse",
+	"net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem", "net.ipv4.tcp_window_scaling",
+	"net.core.rmem_default", "net.core.rmem_max",
 	"net.netfilter.nf_conntrack_max", "net.unix.max_dgram_qlen",
 	"fs.aio-max-nr", "kernel.pid_max", "vm.max_map_count",
 };

@@ -14,6 +14,7 @@ static const struct {
 	{ "TcpExt:", "DelayedACKs", "delayed_acks" },
 	{ "TcpExt:", "TCPToZeroWindowAdv", "zero_windows" },
 	{ "TcpExt:", "ListenOverflows", "listen_overflows" },
+	{ "Udp:", "InDatagrams", "udp_received" },
 	{ "Udp:", "InErrors", "udp_receive_errors" },
 };
 

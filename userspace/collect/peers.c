@@ -21,6 +21,7 @@
 #define MAX_DESCRIPTORS	1024
 #define MAX_HOLDERS	16
 #define MAX_OBJECTS	1024
+#define MAX_UDP_SOCKETS	256
 
 /* Something that a task waited for. */
 struct object {
@@ -112,6 +113,26 @@ static void add_waits(struct search *search, const struct table *table,
 		if (add_object(search, kind, table_text(table, row, "target"),
 			       socket ? 0 : table_u64(table, row, "inode")))
 			search->held_up = true;
+	}
+}
+
+/* The table "udp", once the node has dropped a datagram. The search finds their owners. */
+static void add_drops(struct search *search, struct snapshot *snapshot)
+{
+	const struct udp_socket *udp;
+	struct table *table;
+
+	if (!table_value_u64(snapshot_table(snapshot, "tcp"), "udp_receive_errors"))
+		return;
+	table = snapshot_add(snapshot, table_new("udp", "inode queue_bytes drops target"));
+	vec_for_each(udp, sockets_udp(&search->sockets)) {
+		if (udp_i == MAX_UDP_SOCKETS)
+			break;
+		table_put_u64(table, udp->inode);
+		table_put_u64(table, udp->queue_bytes);
+		table_put_u64(table, udp->drops);
+		table_put(table, udp->address);
+		search->held_up |= add_object(search, "udp", udp->address, 0);
 	}
 }
 
@@ -216,6 +237,7 @@ void collect_peers(const struct collection *collection)
 	connections_begin(&search.connections, snapshot);
 	add_waits(&search, snapshot_table(snapshot, "waiting"), false);
 	add_waits(&search, snapshot_table(snapshot, "waits"), false);
+	add_drops(&search, snapshot);
 	if (search.held_up) {
 		/* These may be the later links of a chain. */
 		add_waits(&search, snapshot_table(snapshot, "waiting"), true);

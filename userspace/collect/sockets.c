@@ -15,8 +15,9 @@
 /* NETLINK_INET_DIAG, and the flag of a listener in /proc/net/unix. */
 #define DIAG_BUS	4
 #define UNIX_LISTENS	0x10000
-/* The value of idiag_timer while data is waiting for its ACK. */
+/* The value of idiag_timer while data is waiting for its ACK, or for the window. */
 #define RESEND_TIMER	1
+#define PROBE_TIMER	4
 
 static struct in6_addr from_ipv4(uint32_t ipv4)
 {
@@ -111,6 +112,7 @@ static int add_tcp(const struct nlmsghdr *header, void *sockets)
 	found.unacked_bytes = message->idiag_wqueue;
 	found.unread_bytes = message->idiag_rqueue;
 	found.retries = message->idiag_timer == RESEND_TIMER ? message->idiag_retrans : 0;
+	found.probing = message->idiag_timer == PROBE_TIMER;
 	found.request.idiag_family = message->idiag_family;
 	found.request.idiag_ext = 1 << (INET_DIAG_INFO - 1);
 	found.request.id = *id;
@@ -163,7 +165,7 @@ static int copy_info(const struct nlattr *attribute, void *info)
 {
 	if (mnl_attr_get_type(attribute) == INET_DIAG_INFO)
 		memcpy(info, mnl_attr_get_payload(attribute),
-		       min_u64(mnl_attr_get_payload_len(attribute), sizeof(struct tcp_info)));
+		       min_u64(mnl_attr_get_payload_len(attribute), sizeof(struct tcp_details)));
 	return MNL_CB_OK;
 }
 
@@ -174,11 +176,11 @@ static int take_info(const struct nlmsghdr *header, void *info)
 }
 
 bool sockets_tcp_info(struct mnl_socket *diag, const struct tcp_socket *socket,
-		      struct tcp_info *info)
+		      struct tcp_details *details)
 {
-	memset(info, 0, sizeof(*info));
-	return !ask_diag(diag, &socket->request, 0, take_info, info) &&
-	       info->tcpi_state == TCP_ESTABLISHED;
+	memset(details, 0, sizeof(*details));
+	return !ask_diag(diag, &socket->request, 0, take_info, details) &&
+	       details->info.tcpi_state == TCP_ESTABLISHED;
 }
 
 static void parse_hex_address(const char *hex, struct in6_addr *address)
@@ -193,28 +195,40 @@ static void parse_hex_address(const char *hex, struct in6_addr *address)
 static unsigned int parse_inet(const char *line, struct tcp_socket *found)
 {
 	char local[33], remote[33];
-	unsigned int state;
+	unsigned int state, timer;
 
 	memset(found, 0, sizeof(*found));
-	if (sscanf(line, "%*d: %32[0-9A-F]:%x %32[0-9A-F]:%x %x %x:%x %*s %x %*s %*s %" SCNu64,
+	if (sscanf(line, "%*d: %32[0-9A-F]:%x %32[0-9A-F]:%x %x %x:%x %x:%*x %x %*s %*s %" SCNu64,
 		   local, &found->local.port, remote, &found->remote.port, &state,
-		   &found->unacked_bytes, &found->unread_bytes, &found->retries,
-		   &found->inode) != 9)
+		   &found->unacked_bytes, &found->unread_bytes, &timer, &found->retries,
+		   &found->inode) != 10)
 		return 0;
+	found->probing = timer == PROBE_TIMER;
 	parse_hex_address(local, &found->local.address);
 	parse_hex_address(remote, &found->remote.address);
 	return state;
 }
 
-static void add_udp(void *sockets, const char *line)
+static void add_udp(void *context, const char *line)
 {
 	struct local_socket socket = { .listening = true };
+	struct sockets *sockets = context;
+	struct udp_socket *udp;
 	struct tcp_socket found;
+	uint64_t drops;
 
 	if (!parse_inet(line, &found))
 		return;
 	socket.inode = found.inode;
 	add_socket(sockets, inet_key("udp", &found.local), &socket);
+	if (sscanf(line, "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &drops) != 1 ||
+	    (!drops && found.remote.port))
+		return;
+	udp = vec_push(&sockets->udp, xzalloc(sizeof(*udp)));
+	udp->inode = found.inode;
+	udp->queue_bytes = found.unread_bytes;
+	udp->drops = drops;
+	format_address(udp->address, &found.local);
 }
 
 static void add_listed_tcp(void *sockets, const char *line)
@@ -364,6 +378,20 @@ static bool first_time(bool *done)
 	return first;
 }
 
+static void read_udp(struct sockets *sockets)
+{
+	if (!first_time(&sockets->have_udp))
+		return;
+	read_list("/proc/net/udp", add_udp, sockets);
+	read_list("/proc/net/udp6", add_udp, sockets);
+}
+
+const struct vec *sockets_udp(struct sockets *sockets)
+{
+	read_udp(sockets);
+	return &sockets->udp;
+}
+
 const struct local_socket *sockets_find(struct sockets *sockets,
 					const char *kind, const char *target)
 {
@@ -374,10 +402,8 @@ const struct local_socket *sockets_find(struct sockets *sockets,
 	}
 	if (streq(kind, "tcp") && first_time(&sockets->have_tcp))
 		read_tcp(sockets);
-	if (streq(kind, "udp") && first_time(&sockets->have_udp)) {
-		read_list("/proc/net/udp", add_udp, sockets);
-		read_list("/proc/net/udp6", add_udp, sockets);
-	}
+	if (streq(kind, "udp"))
+		read_udp(sockets);
 	return find_inet(sockets, kind, target);
 }
 
@@ -414,5 +440,6 @@ void sockets_release(struct sockets *sockets)
 	map_release(&sockets->by_ends);
 	vec_free_all(&sockets->connected);
 	map_release(&sockets->by_address);
+	vec_free_all(&sockets->udp);
 	vec_free_all(&sockets->all);
 }

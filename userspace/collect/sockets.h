@@ -26,6 +26,7 @@ struct tcp_socket {
 	struct endpoint local, remote;
 	unsigned int unacked_bytes, unread_bytes;
 	unsigned int retries;		/* timeouts in a row, with no ACK since */
+	bool probing;			/* it has data, and a timer waits for the window */
 	struct inet_diag_req request;	/* that asks about it alone */
 	/* For connections.c: */
 	int pid;
@@ -40,12 +41,29 @@ struct local_socket {
 	bool backlog_unknown;
 };
 
+/* A UDP socket that takes datagrams from anyone, or has dropped some. */
+struct udp_socket {
+	uint64_t inode, queue_bytes;
+	uint64_t drops;			/* RHEL 6 leaves it at 0 */
+	char address[INET6_ADDRSTRLEN + 8];
+};
+
+/* The kernel's tcp_info has grown since glibc's. What an older kernel lacks stays 0. */
+struct tcp_details {
+	union {
+		struct tcp_info info;
+		char before_window[228];
+	};
+	uint32_t send_window;		/* tcpi_snd_wnd, since 5.4 */
+};
+
 /* Start with all zeroes. Each kind is read when it is first asked for. */
 struct sockets {
 	struct map by_address;
 	struct vec all;
 	struct vec connected;		/* of struct tcp_socket */
 	struct map by_inode, by_ends;	/* likewise */
+	struct vec udp;			/* of struct udp_socket */
 	bool shun_diag;			/* set it to keep to /proc/net */
 	bool used_diag;
 	bool have_tcp, have_udp, have_unix;
@@ -58,6 +76,8 @@ struct sockets {
  */
 const struct local_socket *sockets_find(struct sockets *sockets,
 					const char *kind, const char *target);
+/* Of struct udp_socket. */
+const struct vec *sockets_udp(struct sockets *sockets);
 void sockets_release(struct sockets *sockets);
 
 /* Each is NULL if there is no such established socket on this node. */
@@ -74,7 +94,7 @@ struct mnl_socket *sockets_open_diag(void);
  * socket's lock, which its holder keeps through a page fault.
  */
 bool sockets_tcp_info(struct mnl_socket *diag, const struct tcp_socket *socket,
-		      struct tcp_info *info);
+		      struct tcp_details *details);
 
 /* A hash of a TCP address; the same of "10.0.0.1:53" or "[::1]:53", or else 0. */
 uint64_t endpoint_key(const struct endpoint *endpoint);

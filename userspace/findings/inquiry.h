@@ -43,6 +43,8 @@ uint64_t take_symptoms(struct inquiry *inquiry, struct finding *finding,
 		       const struct process *process, slice_test *test);
 /* In the queue, behind its own work or nobody. */
 slice_test is_own_queue;
+/* Asleep for a disk, or for the lock of a file on one. */
+slice_test is_for_disk;
 
 /* The stages, in findings.c's order. */
 void known_cpu_losses(struct inquiry *inquiry);
@@ -62,6 +64,10 @@ void queue_rule(struct inquiry *inquiry);
 void delayed_ack_rule(struct inquiry *inquiry);
 void transit_rule(struct inquiry *inquiry);
 void lost_packets_rule(struct inquiry *inquiry);
+void small_window_rule(struct inquiry *inquiry);
+void dropped_datagrams_rule(struct inquiry *inquiry);
+void io_limit_rule(struct inquiry *inquiry);
+void eviction_rule(struct inquiry *inquiry);
 void java_queue_rule(struct inquiry *inquiry);
 void semaphore_rule(struct inquiry *inquiry);
 void steal_rule(struct inquiry *inquiry);

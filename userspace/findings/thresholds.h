@@ -84,6 +84,18 @@
 #define DELAYED_ACKS		10
 /* It takes this many waits to see that both ends of a connection keep one pace. */
 #define TRANSIT_WAITS		4
+/* A window or a send buffer limits a stream from this round trip. */
+#define WINDOW_RTT_NS		NSEC_PER_MSEC
+/* With more than this in flight, TCP may hold data back for the device's queue. */
+#define SMALL_FLIGHT_BYTES	(128 * 1024)
+/* Dropped datagrams count from this share of those sent to the node, and this rate. */
+#define DROPPED_PERCENT		1
+#define DROPPED_PER_SECOND	5
+/* Polls that time out sooner than this are the parts of one wait. */
+#define POLL_TICK_NS		(260 * NSEC_PER_MSEC)
+/* A limit on I/O is reached from this share, and holds back what stays under this. */
+#define IO_LIMIT_PERCENT	70
+#define IO_OVER_LIMIT_PERCENT	200
 /* An ACK may wake a reader too, so one read sleeps up to this many times. */
 #define SLEEPS_PER_READ		4
 /* A program crowds a disk with this many reads at once, and times another's number. */

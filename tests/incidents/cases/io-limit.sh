@@ -27,7 +27,11 @@ judge()
 	expect_victim appd "$appd"
 	mentions 'most of the wait passed before they reached it'
 	advises "limit on its cgroup's I/O"
-	holds '.findings[0].culprit.name != "vda"'
+	expect_id io-limit
+	between 4 6 "$(figure 'processes made ([0-9]+) reads')"
+	expect summary 'cgroup /job allows only 5 reads a second on vda'
+	expect command '/cgroup/.*/job/(io\.max|blkio\.throttle\.read_iops_device)$'
+	holds '.findings[0].culprit.name == "/job"'
 
 	report control
 	expect_nothing appd

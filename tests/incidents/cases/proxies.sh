@@ -32,7 +32,8 @@ judge()
 {
 	report
 	expect_id blocked
-	holds "any(.findings[0].victims[]; .pid == $app)"
+	expect_victim app "$app"
+	expect summary '^app '
 	holds '.findings | length == 1'
 	expect_culprit db
 	holds '[.findings[0].chain[].comm] == ["app", "web", "cache", "db"]'

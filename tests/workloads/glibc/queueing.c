@@ -5,6 +5,9 @@
  *   queueing pool N        16 threads share N connections to a server that takes 20 ms
  *   queueing uneven        one thread asks a server that takes 3 ms, or rarely 200
  *   queueing semaphore N   four processes sleep 20 ms under a System V semaphore of N
+ *   queueing nap LOCK WHEN a task sleeps 100 ms "inside" or "outside" of a "mutex", a
+ *                          "semaphore" or a "flock" that another needs every 10 ms
+ *   queueing feed          a task raises a semaphore every 100 ms, for another to lower
  *   queueing stuck         a thread waits for input with a mutex that two others need
  *   queueing crossed       two threads take two mutexes in opposite orders
  *   queueing retry FILE    try for a POSIX lock every 20 ms, as SQLite does
@@ -14,6 +17,7 @@
 #include "../workload.h"
 
 #include <arpa/inet.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/sem.h>
 #include <sys/socket.h>
@@ -109,6 +113,64 @@ static void share_semaphore(int count)
 	}
 }
 
+static const char *lock_kind;
+static int nap_inside, lock_set, lock_fd;
+
+static void set_lock(int taken)
+{
+	struct sembuf step = { 0, taken ? -1 : 1, 0 };
+
+	if (!strcmp(lock_kind, "mutex"))
+		(taken ? pthread_mutex_lock : pthread_mutex_unlock)(mutexes);
+	else if (!strcmp(lock_kind, "flock"))
+		must(flock(lock_fd, taken ? LOCK_EX : LOCK_UN), "flock");
+	else
+		must(semop(lock_set, &step, 1), "semop");
+}
+
+static void *use_lock(void *naps)
+{
+	lock_fd = must(open("/tmp/queueing.lock", O_RDWR | O_CREAT, 0600), "open");
+	prctl(PR_SET_NAME, naps ? "keeper" : "worker");
+	for (;; usleep(10000)) {
+		set_lock(1);
+		if (naps && nap_inside)
+			usleep(100000);
+		set_lock(0);
+		if (naps && !nap_inside)
+			usleep(100000);
+	}
+	return NULL;
+}
+
+static void share_lock(const char *kind, int inside)
+{
+	long naps;
+
+	lock_kind = kind;
+	nap_inside = inside;
+	lock_set = must(semget(IPC_PRIVATE, 1, 0600), "semget");
+	must(semctl(lock_set, 0, SETVAL, 1), "semctl");
+	if (!strcmp(kind, "mutex")) {
+		start_threads(2, use_lock);
+		return;
+	}
+	for (naps = 0; naps < 2; naps++)
+		if (!must(fork(), "fork"))
+			use_lock((void *)naps);
+}
+
+static void feed(void)
+{
+	lock_kind = "semaphore";
+	lock_set = must(semget(IPC_PRIVATE, 1, 0600), "semget");
+	if (!must(fork(), "fork"))
+		for (prctl(PR_SET_NAME, "worker");;)
+			set_lock(1);
+	for (ready();; usleep(100000))
+		set_lock(0);
+}
+
 static void *read_or_queue(void *number)
 {
 	int ends[2];
@@ -166,6 +228,10 @@ int main(int argc, char **argv)
 		share_connections(1);
 	else if (argc == 3 && !strcmp(mode, "semaphore"))
 		share_semaphore(atoi(argv[2]));
+	else if (argc == 4 && !strcmp(mode, "nap"))
+		share_lock(argv[2], !strcmp(argv[3], "inside"));
+	else if (argc == 2 && !strcmp(mode, "feed"))
+		feed();
 	else if (argc == 2 && !strcmp(mode, "stuck"))
 		start_threads(3, read_or_queue);
 	else if (argc == 2 && !strcmp(mode, "crossed"))

@@ -7,18 +7,26 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * With "queue", four threads queue for a fair ReentrantLock, and compute while they
- * hold it. With "idle", two pools get a trifle to do every 50 ms.
+ * hold it; with "nap" they sleep instead. With "idle", two pools get a trifle to do
+ * every 50 ms.
  */
 public class Accounts {
 	private static final ReentrantLock lock = new ReentrantLock(true);
 	private static volatile long sum;
+	private static boolean naps;
 
 	private static void post() {
 		lock.lock();
 		try {
-			for (long end = System.nanoTime() + 50000000; System.nanoTime() < end;)
+			long end = System.nanoTime() + 50000000;
+
+			if (naps)
+				Thread.sleep(50);
+			while (System.nanoTime() < end)
 				for (int i = 0; i < 10000; i++)
 					sum += i;
+		} catch (InterruptedException e) {
+			throw new IllegalStateException(e);
 		} finally {
 			lock.unlock();
 		}
@@ -56,7 +64,8 @@ public class Accounts {
 	}
 
 	public static void main(String[] args) throws InterruptedException {
-		if (args[0].equals("queue"))
+		naps = args[0].equals("nap");
+		if (naps || args[0].equals("queue"))
 			queue();
 		else
 			idle();

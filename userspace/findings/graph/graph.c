@@ -104,6 +104,38 @@ static bool awaits_rest_of_reply(struct graph *graph, const struct slice *slice)
 	return reaches(ns, NEARLY_ALL_PERCENT, slice->ns);
 }
 
+/* A heartbeat may get no answer, so timeouts count if an answer ends some, or they never stop. */
+static bool awaits_no_answer(const struct graph *graph, const struct slice *slice)
+{
+	const struct wait_row *wait;
+	uint64_t ns = 0;
+
+	if (!starts_with(slice->call, "epoll") || !streq(slice->wait->result, "timeout"))
+		return false;
+	vec_for_each(wait, &slice->process->usage.waits) {
+		if (!streq(wait->wants, "reply") || !streq(wait->target, slice->wait->target))
+			continue;
+		if (streq(wait->result, "ok"))
+			return false;
+		ns += wait->blocked_ns;
+	}
+	return !reaches(ns, NEARLY_ALL_PERCENT, graph->window->ns);
+}
+
+/*
+ * Whoever brings work raises a semaphore, and a worker lowers it. If it was lowered
+ * by the task that then ends the wait, it is a lock. A pool that takes turns on one
+ * is left to rules/semaphore.c.
+ */
+static bool awaits_semaphores_holder(struct graph *graph, const struct slice *slice)
+{
+	const struct process *holder = semaphore_holder(graph, slice);
+
+	return holder && !awaits_turn_to_accept(graph, slice) &&
+	       (!streq(holder->comm, slice->process->comm) ||
+		program_of(graph, holder)->nr_threads <= TURN_WAITERS + 1);
+}
+
 static void relabel(struct graph *graph, struct slice *slice, const char *call,
 		    const char *wants)
 {
@@ -115,8 +147,11 @@ static void judge_wait(struct graph *graph, struct slice *slice)
 {
 	const struct wait_row *wait = slice->wait;
 
-	if (slice->kind == WAIT_REPLY && is_general(slice->row) && !is_client(graph, slice))
+	if (slice->kind == WAIT_REPLY && is_general(slice->row) &&
+	    (!is_client(graph, slice) || awaits_no_answer(graph, slice)))
 		relabel(graph, slice, wait->call, "in");
+	else if (slice->kind == WAIT_THREAD && awaits_semaphores_holder(graph, slice))
+		relabel(graph, slice, wait->call, "lock");
 	else if (slice->kind == WAIT_INPUT && awaits_rest_of_reply(graph, slice))
 		relabel(graph, slice, wait->call, "reply");
 	else if (slice->kind == WAIT_ROOM && awaits_connection(graph, slice))

@@ -65,6 +65,13 @@ static inline bool is_idle(const struct slice *slice)
 	return slice->wait && !is_held_up(slice);
 }
 
+/* Whether @slice is polls for a reply that each timed out soon, to be made again. */
+static inline bool is_tick(const struct slice *slice)
+{
+	return slice->wait && slice->kind == WAIT_REPLY && !wait_on(slice->wait, "udp") &&
+	       streq(slice->wait->result, "timeout") && slice->ns <= slice->wait->count * POLL_TICK_NS;
+}
+
 /* A suspended job loses nothing itself, but it holds up whoever needs it. */
 static inline bool is_stuck(const struct slice *slice)
 {

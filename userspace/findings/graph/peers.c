@@ -188,6 +188,46 @@ const struct process *waker_of(const struct graph *graph, const struct wait_row 
 	return window_process(graph->window, wait->waker_serial, wait->waker_pid);
 }
 
+static uint64_t nr_in_semop(const struct vec *waiting)
+{
+	const struct stall *stall;
+	uint64_t count = 0;
+
+	vec_for_each(stall, waiting)
+		count += starts_with(stall->wait.call, "sem");
+	return count;
+}
+
+/*
+ * A wait does not name its semaphore. One that has ended must have been ended by a
+ * holder; for one in progress there must be no choice.
+ */
+const struct process *semaphore_holder(struct graph *graph, const struct slice *slice)
+{
+	const struct table *last = snapshot_table(graph->window->last, "semaphores");
+	const struct process *holder;
+	const struct point *point;
+
+	if (!starts_with(slice->wait->call, "sem"))
+		return NULL;
+	if (slice->wait->in_progress) {
+		holder = table_rows(last) == 1 ? by_pid(graph, table_u64(last, 0, "pid")) : NULL;
+		if (!holder || holder == slice->process || holder->exited ||
+		    table_u64(last, 0, "waiters") < nr_in_semop(&graph->window->waiting))
+			return NULL;
+		/* The worker that took the last piece of work holds nothing. */
+		return streq(holder->comm, slice->process->comm) || nr_in_semop(&holder->waiting) ?
+		       NULL : holder;
+	}
+	holder = waker_of(graph, slice->wait);
+	vec_for_each(point, &graph->window->points)
+		if (holder && holder != slice->process &&
+		    table_find_u64(snapshot_table(point->facts, "semaphores"), "pid",
+				   holder->pid) != TABLE_NO_ROW)
+			return holder;
+	return NULL;
+}
+
 /*
  * The kernel names the process that took a lock. After a shell's "flock 9" that
  * one has exited, and the lock lives on in a descriptor that others hold.
@@ -199,6 +239,8 @@ const struct process *lock_holder(struct graph *graph, const struct slice *slice
 			       hash_u64(slice->process->pid, slice->wait->inode));
 	if (!slice->wait->in_progress)
 		return waker_of(graph, slice->wait);
+	if (starts_with(slice->wait->call, "sem"))
+		return semaphore_holder(graph, slice);
 	return map_get(&index_of(graph)->holders,
 		       hash_u64(slice->process->pid, slice->wait->inode)) ?:
 	       find_opener(graph, slice, NULL);

@@ -17,6 +17,8 @@ struct listener {
 struct listener listener_of(struct graph *graph, const struct wait_row *wait);
 /* Who holds the file lock that @slice waits or waited for, or NULL. */
 const struct process *lock_holder(struct graph *graph, const struct slice *slice);
+/* Who had taken the System V semaphore that @slice probably waited for, or NULL. */
+const struct process *semaphore_holder(struct graph *graph, const struct slice *slice);
 /* The task that ended @wait, or NULL. */
 const struct process *waker_of(const struct graph *graph, const struct wait_row *wait);
 

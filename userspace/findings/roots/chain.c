@@ -332,6 +332,21 @@ void chain_follow(struct chain *chain, struct graph *graph, const struct loss *l
 	chain->heavy_client = heavy_client(graph, chain, first);
 }
 
+const struct loss *holders_sleep(const struct window *window, const struct chain *chain,
+				 const struct loss *loss)
+{
+	const struct link *link = chain->links;
+	const struct loss *activity = chain->count ? link->activity : NULL;
+	uint64_t span_ns = min_u64(loss->ns, window->ns);
+
+	if (!activity || !activity->asleep_ns || streq(activity->largest->call, "futex") ||
+	    !reaches(activity->ns, MOSTLY_PERCENT, span_ns) ||
+	    reaches(link->peer.thread ? ledger_busy_ns(&link->peer.thread->usage.ledger) :
+					activity->busy_ns, MOSTLY_PERCENT, span_ns))
+		return NULL;
+	return activity;
+}
+
 void chain_release(struct chain *chain)
 {
 	client_free(chain->heavy_client);

@@ -36,6 +36,13 @@ struct chain {
 void chain_follow(struct chain *chain, struct graph *graph, const struct loss *loss);
 void chain_release(struct chain *chain);
 
+/*
+ * For a mutex: the wait of its holder that probably kept it taken, or NULL. Whether
+ * the holder had the mutex just then is not seen, but it ran too little to explain @loss.
+ */
+const struct loss *holders_sleep(const struct window *window, const struct chain *chain,
+				 const struct loss *loss);
+
 /* The last link that accounts for the wait, or NULL. */
 static inline const struct link *chain_root(const struct chain *chain)
 {

@@ -83,6 +83,14 @@ static bool dominates(const struct loss *loss)
 	return reaches(loss->ns, MOSTLY_PERCENT, wall_ns);
 }
 
+/* A server that has no CPU time to spare is no long poll. */
+static bool is_saturated(const struct window *window, const struct link *root)
+{
+	return root && link_is_busy(root) &&
+	       reaches(root->activity->busy_ns, NEARLY_ALL_PERCENT, window->ns) &&
+	       reaches(root->activity->cpu_ns, MOSTLY_PERCENT, root->activity->busy_ns);
+}
+
 /*
  * Any client waits for replies, and a subscriber or a long poll waits long by
  * design. So one long wait needs more to speak for it.
@@ -95,7 +103,8 @@ static bool is_slow_reply(const struct inquiry *inquiry, const struct traced *tr
 
 	if (traced->chain.heavy_client && lengths->typical_ns >= CROWDED_REPLY_NS)
 		return true;
-	if (has_slow_requests(inquiry->graph, traced->loss))
+	if (has_slow_requests(inquiry->graph, traced->loss) ||
+	    (is_saturated(inquiry->window, root) && mean_ns >= CROWDED_REPLY_NS))
 		return true;
 	if (root && !root->relay && !link_is_busy(root))
 		return mean_ns >= SLEPT_REPLY_NS || has_stalled(lengths);
@@ -128,7 +137,9 @@ static bool is_problem(const struct inquiry *inquiry, const struct traced *trace
 		return stalled || traced->chain.count || !wait_port(slice->wait);
 	case WAIT_LOCK:
 		return stalled || !wait_on(slice->wait, "futex") ||
-		       reaches(loss->ns, MUTEX_PERCENT, inquiry->window->ns);
+		       reaches(loss->ns, MUTEX_PERCENT, inquiry->window->ns) ||
+		       (traced->lengths.typical_ns >= CROWDED_REPLY_NS &&
+			holders_sleep(inquiry->window, &traced->chain, loss));
 	default:
 		return true;
 	}
@@ -186,7 +197,7 @@ static bool join_heavy_reader(struct inquiry *inquiry, const struct loss *light,
 }
 
 /* The lock of a file on a disk is held across I/O, so its threads queue there too. */
-static bool is_for_disk(struct graph *graph, const struct slice *slice)
+bool is_for_disk(struct graph *graph, const struct slice *slice)
 {
 	if (!slice->wait || !(slice->row->shows & (SHOW_DISK | SHOW_HOLDER)))
 		return false;
@@ -278,6 +289,47 @@ static bool accuses(const struct traced *traced)
 	return traced->users.culprit && !traced->loss->process->kthread;
 }
 
+/* Whether the chain of @front leads through the waits of @middle. */
+static bool leads_through(const struct traced *front, const struct traced *middle)
+{
+	const struct loss *loss = middle->loss;
+
+	for (size_t i = 1; i <= front->chain.count; i++) {
+		const struct slice *from = front->chain.links[i].from;
+
+		if (from && from->wait && streq(from->process->comm, loss->process->comm) &&
+		    from->kind == loss->largest->kind &&
+		    streq(from->wait->target, loss->largest->wait->target))
+			return true;
+	}
+	return false;
+}
+
+/* A proxy only passes a wait on. The victim is whoever stands at the start of the chain. */
+static struct traced *front_of(struct inquiry *inquiry, struct traced *middle, const struct vec *all)
+{
+	enum wait_kind kind = middle->loss->largest->kind;
+	struct traced *traced, *front = middle;
+
+	if (!is_general(middle->loss->row) || (kind != WAIT_REPLY && kind != WAIT_ROOM))
+		return middle;
+	vec_for_each(traced, all)
+		if (traced->chain.count > front->chain.count && !loss_owner(traced->loss) &&
+		    !streq(traced->loss->process->comm, middle->loss->process->comm) &&
+		    leads_through(traced, middle) && is_problem(inquiry, traced))
+			front = traced;
+	return front;
+}
+
+static void join_middles(struct finding *finding, const struct traced *front, const struct vec *all)
+{
+	const struct traced *traced;
+
+	vec_for_each(traced, all)
+		if (!loss_owner(traced->loss) && leads_through(front, traced))
+			loss_join(finding, traced->loss);
+}
+
 static void conclude(struct inquiry *inquiry, struct traced *traced, const struct vec *all)
 {
 	const struct loss *loss = traced->loss;
@@ -290,8 +342,14 @@ static void conclude(struct inquiry *inquiry, struct traced *traced, const struc
 	    !(reaches(loss->ns, OBSERVED_PERCENT, inquiry->window->ns) &&
 	      reaches(loss->ns, OBSERVED_PERCENT, loss->working_ns)))
 		return;
+	if (problem) {
+		traced = front_of(inquiry, traced, all);
+		loss = traced->loss;
+	}
 	finding = loss_finding(inquiry, loss->row->id, loss);
 	finding->observation = !problem;
+	if (problem)
+		join_middles(finding, traced, all);
 	if (streq(loss->row->id, "nfs"))
 		say_nfs_loss(inquiry, finding, loss, &traced->lengths);
 	else

@@ -104,14 +104,34 @@ static uint64_t typical_ns(const struct loss *loss, const struct lengths *length
 	return lengths->has_lengths ? within_length(lengths, typical_length(loss, lengths), ns) : ns;
 }
 
+/* Of a wait that was made in many polls, only the mean length is known. */
+static struct lengths lengths_in_ticks(const struct loss *loss, uint64_t ticks)
+{
+	struct lengths lengths = { .ticks = ticks };
+	const struct slice *slice;
+
+	vec_for_each(slice, &loss->slices) {
+		if (!slice->wait || is_tick(slice) || slice->wait->in_progress)
+			continue;
+		lengths.count += slice->wait->count;
+		lengths.ended = lengths.ended ?: slice->wait;
+	}
+	lengths.count = lengths.count ?: 1;
+	lengths.typical_ns = loss->asleep_ns / lengths.count;
+	return lengths;
+}
+
 struct lengths lengths_of(const struct loss *loss)
 {
 	struct lengths lengths = { .count = 0 };
 	const struct victim *victim;
 	const struct slice *slice;
 	const struct stall *stall;
+	struct episodes ticks = loss_ticks(loss);
 	uint64_t known_ns = 0;
 
+	if (reaches(ticks.ns, MOSTLY_PERCENT, loss->asleep_ns))
+		return lengths_in_ticks(loss, ticks.count);
 	vec_for_each(victim, &loss->victims)
 		if (!victim->vertex->has_stalls)
 			find_stalls(victim->vertex);

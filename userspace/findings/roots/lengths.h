@@ -7,6 +7,7 @@
 
 struct lengths {
 	uint64_t count;			/* of waits */
+	uint64_t ticks;			/* polls that timed out, and count as parts of those */
 	/* The waits that are known one by one, ended or not; the longest first. */
 	struct vec stalls;
 	const struct stall *longest;	/* or NULL */

@@ -307,6 +307,20 @@ uint64_t loss_waits(const struct loss *loss)
 	return count;
 }
 
+struct episodes loss_ticks(const struct loss *loss)
+{
+	struct episodes ticks = { 0, 0 };
+	const struct slice *slice;
+
+	vec_for_each(slice, &loss->slices) {
+		if (is_tick(slice)) {
+			ticks.count += slice->wait->count;
+			ticks.ns += slice->ns;
+		}
+	}
+	return ticks;
+}
+
 struct switches loss_switches(const struct loss *loss)
 {
 	struct switches sum = { .voluntary = 0 };

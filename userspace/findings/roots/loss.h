@@ -50,6 +50,8 @@ uint64_t floor_ns(const struct inquiry *inquiry, unsigned int percent,
 struct call loss_call(const struct loss *loss, const char *name);
 /* The number of its waits. */
 uint64_t loss_waits(const struct loss *loss);
+/* A loop with short timeouts waits for one reply in many polls. These timed out. */
+struct episodes loss_ticks(const struct loss *loss);
 struct switches loss_switches(const struct loss *loss);
 /* The finding that has taken most of @loss, if one has; or NULL. */
 struct finding *loss_owner(const struct loss *loss);

@@ -18,7 +18,8 @@ static bool is_mostly_in_progress(const struct loss *loss)
 
 	vec_for_each(slice, &loss->slices)
 		ns += slice->wait && slice->wait->in_progress ? slice->ns : 0;
-	return reaches(ns, MOSTLY_PERCENT, loss->ns);
+	/* Polls that all timed out are one wait. */
+	return reaches(ns, MOSTLY_PERCENT, loss->ns) || ns + loss_ticks(loss).ns == loss->ns;
 }
 
 static bool all_were_seen(const struct loss *loss, const struct vec *sightings)

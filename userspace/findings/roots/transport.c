@@ -32,6 +32,31 @@ struct vec client_losses(struct inquiry *inquiry)
 	return losses;
 }
 
+uint64_t by_connection(struct graph *graph __maybe_unused, const struct slice *slice)
+{
+	if (!slice->wait || slice->finding || !wait_on(slice->wait, "tcp") ||
+	    !wait_port(slice->wait) || wait_timed_out(slice->wait) ||
+	    slice->kind == WAIT_CONNECT)
+		return 0;
+	return hash_text(hash_u64(slice->kind == WAIT_ROOM, (uintptr_t)slice->process),
+			 slice->wait->target);
+}
+
+struct vec connection_losses(struct inquiry *inquiry, unsigned int percent)
+{
+	struct vec slices = VEC_INIT, losses;
+	const struct process *process;
+	const struct slice *slice;
+
+	vec_for_each(process, &inquiry->processes)
+		vec_for_each(slice, &vertex_of(inquiry->graph, process)->slices)
+			vec_push(&slices, slice);
+	losses = losses_by(inquiry->graph, &slices, by_connection,
+			   floor_ns(inquiry, percent, FLOOR_NS));
+	vec_release(&slices);
+	return losses;
+}
+
 bool peer_accounts_for(struct graph *graph, const struct loss *loss)
 {
 	struct chain chain;
@@ -118,5 +143,5 @@ bool has_slow_requests(struct graph *graph, const struct loss *loss)
 	/* By Little's law. Long polls beside many quick requests are far older than this. */
 	return transport.nr_open > 1 && transport.open_ns >= SLOW_REPLY_NS &&
 	       transport.open_ns <= scale_u64(graph->window->ns, transport.nr_open,
-					      loss_waits(loss) ?: 1);
+					      loss_waits(loss) - loss_ticks(loss).count ?: 1);
 }

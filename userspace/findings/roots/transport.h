@@ -22,6 +22,10 @@ struct transport {
 
 /* The clients' waits over TCP for a reply or the rest of one, by work and server. */
 struct vec client_losses(struct inquiry *inquiry);
+/* One process's waits to read from one TCP address, or else to write to it. */
+slice_key by_connection;
+/* Those, idle or not, that come to @percent of the window. */
+struct vec connection_losses(struct inquiry *inquiry, unsigned int percent);
 /* Whether the task at the other end accounts for @loss. */
 bool peer_accounts_for(struct graph *graph, const struct loss *loss);
 

@@ -62,7 +62,7 @@ void growth_rule(struct inquiry *inquiry)
 	const struct table *resident = window_facts(window, "resident");
 	const struct table *meminfo = window_facts(window, "meminfo");
 	uint64_t total = table_value_u64(meminfo, "MemTotal");
-	uint64_t available = host_spare_memory(window);
+	uint64_t available = spare_memory(window);
 
 	if (window->ns < GROWTH_WINDOW_NS)
 		return;

@@ -8,6 +8,9 @@
 
 #include "findings/words/words.h"
 
+/* Two condition variables of one thread are no further apart than this. */
+#define PARKER_BYTES 64
+
 /* The threads whose names differ only in the number at the end. */
 struct pool {
 	const struct process *process;
@@ -123,6 +126,38 @@ static uint64_t timed_sleep_ns(const struct vertex *vertex)
 	return ns;
 }
 
+static bool is_untimed_park(const struct slice *slice)
+{
+	return slice->wait && streq(slice->call, "futex") && streq(slice->wait->result, "ok") &&
+	       slice->ns >= CROWDED_REPLY_NS;
+}
+
+/*
+ * A thread parks at the same place, or at the condition variable beside it, with a
+ * time limit or without. For Thread.sleep() it has a place elsewhere.
+ */
+static bool is_timed_park(const struct vertex *vertex, const struct slice *timed)
+{
+	uint64_t address = strtoull(timed->wait->target, NULL, 16);
+	const struct slice *slice;
+
+	vec_for_each(slice, &vertex->slices)
+		if (is_untimed_park(slice) &&
+		    strtoull(slice->wait->target, NULL, 16) - address + PARKER_BYTES <= 2 * PARKER_BYTES)
+			return true;
+	return !address;
+}
+
+static uint64_t timed_park_ns(const struct vertex *vertex)
+{
+	const struct slice *slice;
+	uint64_t ns = 0;
+
+	vec_for_each(slice, &vertex->slices)
+		ns += is_timed_sleep(slice) && is_timed_park(vertex, slice) ? slice->ns : 0;
+	return ns;
+}
+
 static void say_holder(struct finding *finding, const struct pool *pool)
 {
 	const struct thread *holder = pool->holder;
@@ -154,12 +189,13 @@ struct reason {
 	const struct loss *work;	/* the holder's waits, if they are most of its time */
 	uint64_t monitors;		/* contended ones, if they account for the handovers */
 	bool sleeps;			/* the holder is in a futex too, with a time limit */
+	bool parks;			/* and that may be LockSupport.parkNanos() */
 };
 
 /* In an idle scheduled pool too, one thread has a time limit and wakes the next. */
 static bool is_unsure(const struct reason *why)
 {
-	return why->sleeps && !why->monitors;
+	return why->sleeps && why->parks && !why->monitors;
 }
 
 static void explain(struct inquiry *inquiry, const struct pool *pool, const struct reason *why)
@@ -180,7 +216,8 @@ static void explain(struct inquiry *inquiry, const struct pool *pool, const stru
 	if (why->work)
 		say_work(inquiry, finding, why->work);
 	else if (why->sleeps)
-		finding_summary(finding, "; the holder probably sleeps with it");
+		finding_summary(finding, "; the holder probably sleeps with it%s",
+				why->parks ? "" : ", in Thread.sleep()");
 	else
 		finding_summary(finding, "; meanwhile the holder was busy on a CPU");
 	if (why->monitors)
@@ -221,8 +258,10 @@ static void examine(struct inquiry *inquiry, struct pool *pool)
 	why.monitors = reaches(monitors, MOSTLY_PERCENT, pool->handovers) ? monitors : 0;
 	/* Before JDK 21, Thread.sleep() is a futex too. */
 	why.sleeps = !reaches(pool->work_ns, TURN_LEAST_PERCENT, window_ns);
-	if (why.sleeps)
+	if (why.sleeps) {
 		why.work = NULL;
+		why.parks = reaches(timed_park_ns(vertex), OBSERVED_PERCENT, window_ns);
+	}
 	if ((!is_unsure(&why) || inquiry->window->scope != SCOPE_NODE) &&
 	    pool->futex_ns >= (TURN_WAITERS + why.sleeps - 0.5) * window_ns &&
 	    (why.sleeps ? reaches(pool->work_ns + timed_sleep_ns(vertex), TURN_LEAST_PERCENT, window_ns) :

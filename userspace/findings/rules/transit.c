@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "findings/roots/transport.h"
 #include "findings/words/words.h"
 
 /* The length of "10.0.0.1:" in "10.0.0.1:80". */
@@ -16,16 +17,6 @@ static size_t host_length(const struct wait_row *wait)
 static bool is_same_host(const struct wait_row *a, const struct wait_row *b)
 {
 	return !strncmp(a->target, b->target, host_length(a));
-}
-
-static uint64_t by_connection(struct graph *graph __maybe_unused, const struct slice *slice)
-{
-	if (!slice->wait || slice->finding || !wait_on(slice->wait, "tcp") ||
-	    !wait_port(slice->wait) || wait_timed_out(slice->wait) ||
-	    slice->kind == WAIT_CONNECT)
-		return 0;
-	return hash_text(hash_u64(slice->kind == WAIT_ROOM, (uintptr_t)slice->process),
-			 slice->wait->target);
 }
 
 /*
@@ -129,20 +120,11 @@ static void explain_stream(struct inquiry *inquiry, const struct loss *loss)
 
 void transit_rule(struct inquiry *inquiry)
 {
-	struct vec slices = VEC_INIT, streams = VEC_INIT, replies = VEC_INIT, losses;
+	struct vec losses = connection_losses(inquiry, MOSTLY_PERCENT);
+	struct vec streams = VEC_INIT, replies = VEC_INIT;
 	struct graph *graph = inquiry->graph;
-	const struct process *process;
-	const struct slice *slice;
 	const struct loss *loss;
 
-	vec_for_each(process, &inquiry->processes) {
-		const struct vertex *vertex = vertex_of(graph, process);
-
-		vec_for_each(slice, &vertex->slices)
-			vec_push(&slices, slice);
-	}
-	losses = losses_by(graph, &slices, by_connection,
-			   floor_ns(inquiry, MOSTLY_PERCENT, FLOOR_NS));
 	vec_for_each(loss, &losses)
 		if (loss_i < MAX_CHAINS && is_in_transit(graph, loss))
 			vec_push(loss->largest->kind == WAIT_ROOM ? &streams : &replies, loss);
@@ -154,6 +136,5 @@ void transit_rule(struct inquiry *inquiry)
 			explain_stream(inquiry, loss);
 	vec_release(&replies);
 	vec_release(&streams);
-	vec_release(&slices);
 	losses_release(&losses);
 }

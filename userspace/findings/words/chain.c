@@ -79,10 +79,9 @@ static void say_peer(struct inquiry *inquiry, struct finding *finding, const str
 	strbuf_release(&line);
 }
 
-static void say_running(struct finding *finding, const struct link *link)
+static void say_running(struct finding *finding, const struct loss *activity,
+			const struct thread *thread)
 {
-	const struct loss *activity = link->activity;
-	const struct thread *thread = link->peer.thread;
 	const struct slice *largest = activity->largest;
 	uint64_t cpu_ns = thread ? ledger_cpu_ns(&thread->usage.ledger) : activity->cpu_ns;
 	uint64_t queued_ns = thread ? ledger_queued_ns(&thread->usage.ledger) :
@@ -101,20 +100,18 @@ static void say_running(struct finding *finding, const struct link *link)
 	strbuf_release(&line);
 }
 
-static void say_activity(struct inquiry *inquiry, struct finding *finding,
-			 const struct link *link)
+void say_doing(struct inquiry *inquiry, struct finding *finding, const struct loss *activity,
+	       const struct thread *thread)
 {
 	char *words;
 
-	if (link->relay) {
-		say_relay(finding, link);
-	} else if (link_is_busy(link)) {
-		say_running(finding, link);
-	} else if (link->activity) {
-		words = wait_words(inquiry->graph, link->activity);
-		finding_evidence(finding, "meanwhile %s %s", link->activity->process->comm, words);
-		free(words);
+	if (!activity->asleep_ns) {
+		say_running(finding, activity, thread);
+		return;
 	}
+	words = wait_words(inquiry->graph, activity);
+	finding_evidence(finding, "meanwhile %s %s", activity->process->comm, words);
+	free(words);
 }
 
 /* The trail went this far, and no further. */
@@ -131,7 +128,7 @@ static void say_end(struct inquiry *inquiry, struct finding *finding,
 	if (end->activities.count && is_general(end->from->row) && !finding->observation &&
 	    !end->owes)
 		finding_evidence(finding, "%s was at work for only %s, which does not account for the wait",
-				 end->peer.process->comm, human_ns(end->working_ns));
+				 end->peer.process->comm, end->working_ns ? human_ns(end->working_ns) : "a moment");
 	if (end->owes)
 		say_debtors_sleep(inquiry, finding, end);
 	if (end->owes)
@@ -149,7 +146,10 @@ void say_chain(struct inquiry *inquiry, struct finding *finding, const struct ch
 		const struct link *link = &chain->links[i];
 
 		say_peer(inquiry, finding, link);
-		say_activity(inquiry, finding, link);
+		if (link->relay)
+			say_relay(finding, link);
+		else if (link->activity)
+			say_doing(inquiry, finding, link->activity, link->peer.thread);
 		finding_link(finding, awaited[link->from->kind], link_party(link));
 	}
 	say_end(inquiry, finding, chain);
@@ -159,12 +159,11 @@ void say_chain(struct inquiry *inquiry, struct finding *finding, const struct ch
 		finding_blame(finding, root->relay ? party_behind(chain) : link_party(root));
 }
 
-static const char *activity_words(const struct link *link)
+const char *activity_words(const struct loss *activity)
 {
-	const struct loss *activity = link->activity;
 	const struct mechanism *row;
 
-	if (link_is_busy(link))
+	if (activity && !activity->asleep_ns)
 		return activity->busy_ns > 2 * activity->cpu_ns ? "short of CPU" : "busy on a CPU";
 	if (!activity || !is_stuck(activity->largest))
 		return "mostly asleep";
@@ -188,6 +187,42 @@ static const char *activity_words(const struct link *link)
 	}
 }
 
+/* The address that the root of a chain waited for in turn, or NULL. */
+static const char *address_behind(const struct link *root)
+{
+	const struct slice *slice = root->activity ? root->activity->largest : NULL;
+
+	return slice && is_held_up(slice) && is_general(slice->row) && wait_port(slice->wait) ?
+	       slice->wait->target : NULL;
+}
+
+static const char *which_was(const struct link *link)
+{
+	return link->peer.pooled && !link->peer.thread && link->activity && link->activity->count > 1 ?
+	       "which were" : "which was";
+}
+
+static void say_root_doing(struct finding *finding, const struct link *root)
+{
+	const struct slice *slice = root->activity ? root->activity->largest : NULL;
+
+	if (address_behind(root))
+		finding_summary(finding, ", %s waiting for %s", which_was(root), address_behind(root));
+	else
+		finding_summary(finding, ", %s %s", which_was(root), activity_words(root->activity));
+	if (root->peer.relation == PEER_HOLDER && slice && is_idle(slice) && *slice->call)
+		finding_summary(finding, ", in %s", slice->call);
+}
+
+/* Whatever slows a lock's holder, others need not wait for that too. */
+static bool waits_with_lock(const struct link *link)
+{
+	return link->from->kind == WAIT_LOCK && link->activity && link->activity->asleep_ns &&
+	       link->activity->largest->kind != WAIT_LOCK;
+}
+
+#define RELEASE_ADVICE "%s holds a lock while it waits; if it released that first, %s could go on."
+
 void say_chain_summary(struct finding *finding, const struct chain *chain)
 {
 	struct party *next = link_party(chain->links), *last = link_party(chain_root(chain));
@@ -205,7 +240,7 @@ void say_chain_summary(struct finding *finding, const struct chain *chain)
 		else if (client)
 			finding_summary(finding, ", which %s kept busy", client->name);
 		else
-			finding_summary(finding, ", which was %s", activity_words(chain_root(chain)));
+			say_root_doing(finding, chain_root(chain));
 	}
 	party_free(next);
 	party_free(last);
@@ -227,6 +262,9 @@ bool say_chain_advice(struct inquiry *inquiry, struct finding *finding,
 	}
 	if (!root || root->peer.process == finding->process)
 		return false;
+	if (waits_with_lock(chain->links) && is_stuck(chain->links[0].activity->largest))
+		finding_advice(finding, RELEASE_ADVICE, chain->links[0].peer.process->comm,
+			       finding->process->comm);
 	if (chain->heavy_client) {
 		say_heavy_client_advice(finding, chain);
 		return true;
@@ -235,11 +273,16 @@ bool say_chain_advice(struct inquiry *inquiry, struct finding *finding,
 		say_relay_advice(finding, chain);
 		return true;
 	}
+	if (address_behind(root)) {
+		finding_advice(finding, "The trail ends behind %s, at %s. Look at that server and the network to it.",
+			       root->peer.process->comm, address_behind(root));
+		return true;
+	}
 	party = link_party(root);
 	process = party->process;
-	finding_advice(finding, "The %s is not in %s but in %s, which was %s.",
+	finding_advice(finding, "The %s is not in %s but in %s, %s %s.",
 		       finding->observation ? "limit" : "cause", finding->process->comm,
-		       party->name, activity_words(root));
+		       party->name, which_was(root), activity_words(root->activity));
 	party_free(party);
 	if (root->activity && is_stuck(root->activity->largest) &&
 	    (root->activity->row->words || root->activity->row->wait == WAIT_STOPPED)) {
@@ -275,18 +318,31 @@ static void lengthen_chain(struct finding *root, const struct loss *loss,
 	vec_release(&rest);
 }
 
-/* Whatever slows a lock's holder, others need not wait for that too. It is said first. */
 static void advise_release(struct finding *root, const struct loss *loss, const struct link *link)
 {
 	char *rest;
 
-	if (link->from->kind != WAIT_LOCK || link->peer.process != root->process ||
-	    link_is_busy(link) || link->activity->largest->kind == WAIT_LOCK)
+	if (link->peer.process != root->process || !waits_with_lock(link))
 		return;
 	rest = root->advice;
-	root->advice = xasprintf("%s holds a lock while it waits; if it released that first, %s could go on. %s",
-				 root->process->comm, loss->process->comm, rest);
+	root->advice = xasprintf(RELEASE_ADVICE " %s", root->process->comm, loss->process->comm, rest);
 	free(rest);
+}
+
+/* Whether @process is a later link of the finding's chain than its victim. */
+static bool is_midway(struct graph *graph, const struct finding *root, const struct process *process)
+{
+	const struct party *party;
+	bool past_victim = false;
+
+	vec_for_each(party, &root->chain) {
+		if (party->process == root->process)
+			past_victim = true;
+		else if (past_victim && party->process &&
+			 program_of(graph, party->process) == program_of(graph, process))
+			return true;
+	}
+	return false;
 }
 
 void say_further_victim(struct inquiry *inquiry, struct finding *root,
@@ -310,7 +366,7 @@ void say_further_victim(struct inquiry *inquiry, struct finding *root,
 		say_held_lock(inquiry, root, loss, holder->name);
 		party_free(holder);
 	}
-	if (!other)
+	if (!other || is_midway(inquiry->graph, root, chain->links[last].peer.process))
 		return;
 	if (first && first->process != root->process) {
 		if (first->process != chain->links[0].peer.process)

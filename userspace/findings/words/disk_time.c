@@ -93,7 +93,7 @@ bool waited_above_disk(struct graph *graph, const struct loss *loss)
 	return !reaches(request_ns, AT_DISK_PERCENT, waited_on(graph, loss, mount));
 }
 
-void say_above_disk(struct graph *graph, struct finding *finding, const struct loss *loss)
+void say_quick_disk(struct graph *graph, struct finding *finding, const struct loss *loss)
 {
 	const struct window *window = graph->window;
 	size_t row = known_path(window, loss_mount(graph, loss)).rows[0];
@@ -101,6 +101,14 @@ void say_above_disk(struct graph *graph, struct finding *finding, const struct l
 	finding_evidence(finding, "all requests to %s together took only %s, so most of the wait passed before they reached it",
 			 disk_text(window, row, "name"),
 			 human_ns(disk_growth(window, row, "request_ns")));
+}
+
+void say_above_disk(struct graph *graph, struct finding *finding, const struct loss *loss)
+{
+	const struct window *window = graph->window;
+	size_t row = known_path(window, loss_mount(graph, loss)).rows[0];
+
+	say_quick_disk(graph, finding, loss);
 	/* A holder, the journal or a lack of memory can keep a task from the disk too. */
 	if (loss->row->shows != SHOW_DISK || loss->row->rank == RANK_STRONG)
 		return;

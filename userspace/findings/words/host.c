@@ -62,16 +62,6 @@ void say_counters(struct finding *finding, const struct window *window, const ch
 	say_list(finding, "meanwhile /proc/vmstat counted ", &list);
 }
 
-/* RHEL 6 has no MemAvailable. */
-uint64_t host_spare_memory(const struct window *window)
-{
-	const struct table *meminfo = window_facts(window, "meminfo");
-
-	return table_value_u64(meminfo, "MemFree") + table_value_u64(meminfo, "Active(file)") +
-	       table_value_u64(meminfo, "Inactive(file)") +
-	       table_value_u64(meminfo, "SReclaimable");
-}
-
 void say_memory(struct finding *finding, const struct window *window)
 {
 	const struct table *memory = window_facts(window, "meminfo");

@@ -217,36 +217,6 @@ static void say_size(struct finding *finding, const struct window *window, int p
 						       "resident_bytes")));
 }
 
-/* When little is left for the cache, whoever holds the memory causes others' faults. */
-static void blame_largest(struct finding *finding, const struct window *window,
-			  const struct loss *loss)
-{
-	const struct table *resident = window_facts(window, "resident");
-	const struct table *meminfo = window_facts(window, "meminfo");
-	uint64_t total = table_value_u64(meminfo, "MemTotal"), most = 0, all = 0;
-	const struct process *largest = NULL;
-
-	table_for_each(row, resident) {
-		uint64_t bytes = table_u64(resident, row, "resident_bytes");
-
-		all += bytes;
-		if (bytes > most) {
-			most = bytes;
-			largest = window_process(window, 0, table_u64(resident, row, "pid"));
-		}
-	}
-	if (!total || !largest || finding->culprit || finding->observation ||
-	    streq(largest->comm, loss->process->comm) ||
-	    reaches(host_spare_memory(window), SHORT_MEMORY_PERCENT, total) ||
-	    !reaches(most, LARGE_MEMORY_PERCENT, total) || !reaches(most, MOSTLY_PERCENT, all))
-		return;
-	finding_summary(finding, "; memory is short, and %s holds %s of it", process_label(largest),
-			human_share(most, total));
-	finding_root(finding, "memory", party_of_process(largest, loss->ns));
-	finding_advice(finding, "Have %s use less than its %s, or run it elsewhere.", largest->comm,
-		       human_bytes(most));
-}
-
 /* A fault reads the pages around its own too, as many as the disk's read-ahead. */
 static void say_read_around(struct finding *finding, const struct window *window,
 			    const struct loss *loss)
@@ -336,10 +306,9 @@ void say_row(struct inquiry *inquiry, struct finding *finding, const struct loss
 		say_sockets(finding, window);
 	if (row->shows & SHOW_MEMORY)
 		say_memory(finding, window);
-	if (streq(row->id, "major-faults")) {
+	if (streq(row->id, "major-faults"))
 		say_read_around(finding, window, loss);
-		blame_largest(finding, window, loss);
-	}
+	say_memory_rival(inquiry, finding, loss);
 	if (row->counters)
 		say_counters(finding, window, row->counters);
 	if (row->settings)

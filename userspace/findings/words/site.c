@@ -307,7 +307,10 @@ void say_lengths(struct finding *finding, const struct window *window,
 	struct lengths lengths = lengths_of(loss);
 	const char *count = human_count(lengths.count);
 
-	if (lengths.count > 2 && loss->largest->kind != WAIT_STOPPED && lengths.ended) {
+	if (lengths.ticks) {
+		finding_evidence(finding, "its loop timed out %s times meanwhile, and waited on",
+				 human_count(lengths.ticks));
+	} else if (lengths.count > 2 && loss->largest->kind != WAIT_STOPPED && lengths.ended) {
 		if (reaches(lengths.stalls_ns, MOSTLY_PERCENT, loss->asleep_ns))
 			finding_evidence(finding, "%s waits; half of the time went to those of %s or more",
 					 count, human_ns(lengths.typical_ns));

@@ -44,10 +44,13 @@ static const char *tell_lock(const struct telling *telling)
 	struct finding *finding = telling->finding;
 	const struct stall *longest = telling->lengths.longest;
 	const struct loss *loss = telling->loss;
+	const struct loss *sleep = holders_sleep(telling->inquiry->window, telling->chain, loss);
 	const char *advice;
 
 	if (is_retry_sleep(telling->wait))
 		finding_summary(finding, ", between tries at its lock");
+	else if (starts_with(telling->wait->call, "sem"))
+		finding_summary(finding, ", on a System V semaphore");
 	if (!wait_on(telling->wait, "futex") ||
 	    (telling->chain->count && holder->peer.process != loss->process)) {
 		name_peer(telling, ": the lock was held by ");
@@ -72,6 +75,11 @@ static const char *tell_lock(const struct telling *telling)
 				child->comm);
 		finding_link(finding, "a child", party_of_process(child, loss->ns));
 		return "More threads or CPUs will not help: the program should release this lock before it runs a command.";
+	}
+	if (sleep) {
+		finding_summary(finding, ", probably held while its holder is in %s",
+				call_words(sleep->largest->call));
+		return "More threads or CPUs will not help: the program should release this lock before it sleeps or waits.";
 	}
 	return "More threads or CPUs will not help: the program must do less while it holds this lock.";
 }
@@ -145,7 +153,8 @@ static const char *tell_reply(const struct telling *telling)
 	/* An event loop may have many requests open, and so wait many times for each. */
 	if (telling->lengths.ended && has_slow_requests(telling->inquiry->graph, telling->loss))
 		say_open_requests(telling);
-	else if (telling->lengths.ended && starts_with(telling->wait->call, "epoll"))
+	else if (telling->lengths.ended && !telling->lengths.ticks &&
+		 starts_with(telling->wait->call, "epoll"))
 		finding_summary(finding, ", for replies that took %s or more",
 				human_ns(telling->lengths.typical_ns));
 	else if (telling->lengths.ended && !reaches(mean_ns, MOSTLY_PERCENT, telling->lengths.typical_ns))

@@ -7,6 +7,7 @@
 #define TASKWHY_WORDS_H
 
 #include "findings/graph/disks.h"
+#include "findings/graph/evictors.h"
 #include "findings/roots/chain.h"
 
 #define MODULE_ADVICE "have root load the module. This tells how."
@@ -38,6 +39,11 @@ bool is_plain_word(const char *text);
 /* chain.c */
 /* Lines of evidence on each link and on where the trail ends, and the fields. */
 void say_chain(struct inquiry *inquiry, struct finding *finding, const struct chain *chain);
+/* "busy on a CPU", "waiting for a disk". @activity may be NULL. */
+const char *activity_words(const struct loss *activity);
+/* A line of evidence on it. @thread is the one that did it, or NULL. */
+void say_doing(struct inquiry *inquiry, struct finding *finding, const struct loss *activity,
+	       const struct thread *thread);
 /* Adds "db (12), which was waiting for DNS" to the summary. */
 void say_chain_summary(struct finding *finding, const struct chain *chain);
 /* Sends the reader to the root. False if the chain has none but the victim. */
@@ -63,8 +69,16 @@ void say_disk_time(struct finding *finding, const struct window *window,
 		   const struct mount *mount);
 /* Whether the disk's own figures leave most of the loss unexplained. */
 bool waited_above_disk(struct graph *graph, const struct loss *loss);
-/* Says so, and if nothing else explains the wait, rewrites the advice. */
+/* Each says so. If nothing else explains the wait, the second rewrites the advice. */
+void say_quick_disk(struct graph *graph, struct finding *finding, const struct loss *loss);
 void say_above_disk(struct graph *graph, struct finding *finding, const struct loss *loss);
+
+/* evictor.c */
+/* Blames @evictor's process, and adds the advice. Unless @evicted, the loss is reclaim. */
+void say_evictor(struct finding *finding, const struct window *window,
+		 const struct evictor *evictor, bool evicted);
+/* For a loss that is reclaim, or pages that came back: the limit, and who else takes memory. */
+void say_memory_rival(struct inquiry *inquiry, struct finding *finding, const struct loss *loss);
 
 /* servant.c */
 /* If @duty is a kernel thread's work for a task, names that task. */
@@ -124,8 +138,6 @@ const char *host_fact(const struct window *window, const char *name);
 const char *host_fact_path(const struct window *window, const char *name);
 /* A column of "placement", from the first thread of @pid that it has. */
 const char *host_placement(const struct window *window, int pid, const char *column);
-/* The bytes that are free or can be taken from the cache. */
-uint64_t host_spare_memory(const struct window *window);
 void say_settings(struct finding *finding, const struct window *window, const char *names);
 void say_counters(struct finding *finding, const struct window *window, const char *patterns);
 void say_memory(struct finding *finding, const struct window *window);
