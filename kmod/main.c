@@ -11,6 +11,7 @@
 #include "core/deaths.h"
 #include "core/groups.h"
 #include "core/index.h"
+#include "core/mode.h"
 #include "core/overflow.h"
 #include "core/pool.h"
 #include "core/rows.h"
@@ -56,6 +57,7 @@ static const struct {
 	void (*stop)(void);
 } parts[] = {
 	{ "accept the parameters", tw_params_check },
+	{ "set the mode", tw_mode_init },
 	{ "allocate the pools", start_pools, tw_pools_exit },
 	{ "allocate the rings of stalls", tw_stalls_init, tw_stalls_exit },
 	{ "set up the tree of records", tw_tree_init, tw_tree_exit },

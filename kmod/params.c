@@ -8,19 +8,23 @@
 #define MAX_CEILING (1 << 24)
 
 struct tw_params tw_params __read_mostly = {
-	.syscalls = true,
 	.faults = true,
 	.proc = true,
 	.sample_hz = 99,
 	.linger = 10,
+	.user_timing = 300,
 	.max_threads = 131072,
 	.max_processes = 131072,
 	.max_calls = 2097152,
 	.max_details = 65536,
 };
 
-module_param_named(syscalls, tw_params.syscalls, bool, 0444);
-MODULE_PARM_DESC(syscalls, "time system calls (default 1)");
+static char syscalls[8] = "Y";
+
+module_param_string(syscalls, syscalls, sizeof(syscalls), 0444);
+MODULE_PARM_DESC(syscalls, "time system calls: 1 (default), 0, or auto for only when asked");
+module_param_named(user_timing, tw_params.user_timing, uint, 0644);
+MODULE_PARM_DESC(user_timing, "with auto, seconds of timing that users may ask for (default 300)");
 module_param_named(faults, tw_params.faults, bool, 0444);
 MODULE_PARM_DESC(faults, "time page faults (default 1)");
 module_param_named(proc, tw_params.proc, bool, 0444);
@@ -48,11 +52,29 @@ static bool within(const char *name, unsigned int value, unsigned int low,
 	return false;
 }
 
+/* It takes the spellings of a bool, and sysfs shows those as it would a bool. */
+static bool parse_syscalls(void)
+{
+	if (!strcmp(syscalls, "auto")) {
+		tw_params.syscalls = TW_SYSCALLS_AUTO;
+	} else if (strspn(syscalls, "1yYtT") || !strcasecmp(syscalls, "on")) {
+		tw_params.syscalls = TW_SYSCALLS_ON;
+		strcpy(syscalls, "Y");
+	} else if (strspn(syscalls, "0nNfF") || !strcasecmp(syscalls, "off")) {
+		tw_params.syscalls = TW_SYSCALLS_OFF;
+		strcpy(syscalls, "N");
+	} else {
+		pr_err("syscalls=%s is unknown: it must be 1, 0 or auto\n", syscalls);
+		return false;
+	}
+	return true;
+}
+
 #define WITHIN(name, low, high) within(#name, tw_params.name, low, high)
 
 int tw_params_check(void)
 {
-	if (WITHIN(sample_hz, 0, MAX_SAMPLE_HZ) &&
+	if (parse_syscalls() && WITHIN(sample_hz, 0, MAX_SAMPLE_HZ) &&
 	    WITHIN(max_threads, MIN_CEILING, MAX_CEILING) &&
 	    WITHIN(max_processes, MIN_CEILING, MAX_CEILING) &&
 	    WITHIN(max_calls, MIN_CEILING, MAX_CEILING) &&

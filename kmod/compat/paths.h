@@ -39,6 +39,14 @@
 #endif
 #endif
 
+#ifdef HAVE_FS_RWLOCK
+#define tw_fs_trylock(fs) read_trylock(&(fs)->lock)
+#define tw_fs_unlock(fs) read_unlock(&(fs)->lock)
+#else
+#define tw_fs_trylock(fs) spin_trylock(&(fs)->lock)
+#define tw_fs_unlock(fs) spin_unlock(&(fs)->lock)
+#endif
+
 #if defined(HAVE_FS_RWLOCK)
 
 /* d_path(), mostly without its global locks. The caller holds its own fs->lock. */

@@ -168,4 +168,18 @@ static inline void tw_task_trace_syscalls(struct task_struct *task)
 #endif
 }
 
+/*
+ * Likewise, take the flag from a new child if its parent, which is current, has
+ * lost it. Another tracer may be flagging all tasks just now, the parent first.
+ */
+static inline void tw_task_trace_syscalls_like_parent(struct task_struct *child)
+{
+#ifndef HAVE_TRACEPOINT_OBJECTS
+	if (!test_thread_flag(TIF_SYSCALL_TRACEPOINT) &&
+	    test_and_clear_tsk_thread_flag(child, TIF_SYSCALL_TRACEPOINT) &&
+	    test_thread_flag(TIF_SYSCALL_TRACEPOINT))
+		tw_task_trace_syscalls(child);
+#endif
+}
+
 #endif

@@ -77,17 +77,6 @@ bool tw_call_moves_data(unsigned int call)
 	return test_bit(call, moves_data);
 }
 
-unsigned int tw_call_in_progress(struct task_struct *task)
-{
-	long number;
-
-	if (tw_task_is_kernel(task) || !task->mm || task->flags & PF_EXITING)
-		return TW_CALL_NONE;
-	/* Interrupts and faults leave a negative number here. */
-	number = task_pt_regs(task)->orig_ax;
-	return number < 0 ? TW_CALL_NONE : tw_call_of(task, number);
-}
-
 void tw_call_args(unsigned int call, struct pt_regs *regs, u32 first,
 		  unsigned long *args)
 {
@@ -113,6 +102,8 @@ const char *tw_call_name(unsigned int call)
 		return "invalid";
 	case TW_CALL_OVERFLOW:
 		return "overflow";
+	case TW_CALL_UNTIMED:
+		return "untimed";
 	case TW_CALL_FAULT:
 		return "page_fault";
 	case TW_CALL_NONE:

@@ -13,6 +13,7 @@ enum {
 	TW_CALLS_IA32 = TW_ABI_CALLS,
 	TW_CALL_INVALID = 2 * TW_ABI_CALLS,
 	TW_CALL_OVERFLOW,
+	TW_CALL_UNTIMED,	/* whatever the sampler found; untimed.h */
 	TW_CALL_FAULT,
 	TW_CALL_NONE,
 	TW_CALLS
@@ -78,7 +79,16 @@ static inline bool tw_call_is_ia32(unsigned int call)
 }
 
 /* The call that a task entered the kernel for, going by its registers. */
-unsigned int tw_call_in_progress(struct task_struct *task);
+static inline unsigned int tw_call_in_progress(struct task_struct *task)
+{
+	long number;
+
+	if (unlikely(tw_task_is_kernel(task) || task->flags & PF_EXITING || !task->mm))
+		return TW_CALL_NONE;
+	/* Interrupts and faults leave a negative number here. */
+	number = task_pt_regs(task)->orig_ax;
+	return number < 0 ? TW_CALL_NONE : tw_call_of(task, number);
+}
 
 #define TW_CALL_ARGS 5
 

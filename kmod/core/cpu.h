@@ -47,6 +47,8 @@ struct tw_cpu_bulk {
 	/* Too large for the 8 KiB stacks of early RHEL 6. */
 	struct tw_what scratch;
 	struct tw_wait wait;
+	struct tw_target target;
+	char path[TW_PATH_BUFFER];
 	struct tw_share shares[TW_MAX_CULPRITS];
 
 	struct tw_thread overflow ____cacheline_aligned;

@@ -10,6 +10,7 @@
 #include "core/events.h"
 #include "core/faults.h"
 #include "core/ledger.h"
+#include "core/lifecycle.h"
 #include "core/state.h"
 #include "core/waits.h"
 
@@ -65,6 +66,12 @@ void tw_event_fault_enter(unsigned long address)
 	cpu = tw_this_cpu();
 	thread = cpu->thread;
 	if (thread && thread->state <= TW_KERNEL) {
+		/* With no event at the end of exec, a program's first fault stands in for one. */
+		if (unlikely(thread->exec_id != (u32)current->self_exec_id) &&
+		    thread->state == TW_USER && tw_mode.guessed) {
+			tw_thread_refresh(cpu, tw_clock(cpu));
+			thread = cpu->thread;
+		}
 		tw_write_begin(thread);
 		tw_ledger_close_running(thread, tw_clock(cpu));
 		/* Those of a fault that ended in a signal are not this one's. */
@@ -72,6 +79,7 @@ void tw_event_fault_enter(unsigned long address)
 			tw_waits_flush(thread, NULL, TW_RESULT_UNKNOWN);
 		tw_state_enter_fault(thread);
 		thread->fault_address = address;
+		thread->fault_in_call = task_pt_regs(current)->orig_ax;
 		thread->fault_ns = 0;
 		thread->fault_blocked_ns = 0;
 		tw_write_end(thread);

@@ -5,17 +5,21 @@
 #include "compat/task.h"
 #include "core/ledger.h"
 #include "core/rows.h"
-#include "params.h"
+
+/* What the kernel's ticks would count as system time. */
+static u64 system_ns(const u64 *totals)
+{
+	return totals[TW_SYSCALL] + totals[TW_KERNEL] + totals[TW_FAULT];
+}
 
 /*
- * With no syscall probes, all looks like user time. Move as much of this
- * interval as the kernel's ticks say that the ledger is behind.
+ * With no syscall probes and no samples, all looks like user time. Move as much of
+ * this interval as the kernel's ticks say that the ledger is behind.
  */
 static void split_by_ticks(struct tw_thread *thread, u64 ns)
 {
 	u64 *totals = thread->record.totals;
-	s64 behind = tw_task_stime_ns(current) - thread->base_stime_ns -
-		     totals[TW_KERNEL] - totals[TW_FAULT];
+	s64 behind = tw_task_stime_ns(current) - thread->base_stime_ns - system_ns(totals);
 
 	if (behind <= 0)
 		return;
@@ -32,8 +36,10 @@ void tw_ledger_close_running(struct tw_thread *thread, u64 now)
 	if (state == TW_SYSCALL) {
 		thread->row->cpu_ns += ns;
 	} else if (state == TW_USER) {
-		if (!tw_params.syscalls)
+		if (tw_mode.by_ticks)
 			split_by_ticks(thread, ns);
+		else
+			tw_ledger_pay_untimed(thread, ns);
 	} else if (state == TW_FAULT) {
 		thread->fault_ns += ns;
 	} else if (state != TW_KERNEL && thread->irq_row) {
@@ -53,8 +59,7 @@ void tw_ledger_rebase(struct tw_thread *thread, struct task_struct *task)
 	thread->base_nivcsw = task->nivcsw - totals[TW_INVOLUNTARY];
 	thread->base_min_flt = task->min_flt - totals[TW_MINOR];
 	thread->base_maj_flt = task->maj_flt - totals[TW_MAJOR];
-	thread->base_stime_ns = tw_task_stime_ns(task) - totals[TW_KERNEL] -
-				totals[TW_FAULT];
+	thread->base_stime_ns = tw_task_stime_ns(task) - system_ns(totals);
 }
 
 void tw_ledger_io(struct tw_thread *thread, struct task_struct *task, u64 *totals)

@@ -8,6 +8,7 @@
 #ifndef TW_LEDGER_H
 #define TW_LEDGER_H
 
+#include "core/mode.h"
 #include "core/thread.h"
 
 static inline void tw_write_begin(struct tw_thread *thread)
@@ -71,7 +72,21 @@ static inline u64 tw_ledger_close(struct tw_thread *thread, unsigned int state,
 	return ns;
 }
 
-/* The same for the running thread, with the breakdown of its state. */
+/* Of the @ns just closed as user time, give the calls what the samples say is theirs. */
+static inline void tw_ledger_pay_untimed(struct tw_thread *thread, u64 ns)
+{
+	if (likely(!thread->owed_ns))
+		return;
+	if (unlikely(tw_mode.timed))
+		thread->owed_ns = 0;
+	ns = min(ns, thread->owed_ns);
+	thread->owed_ns -= ns;
+	thread->record.totals[TW_USER] -= ns;
+	thread->record.totals[TW_SYSCALL] += ns;
+	thread->untimed_row->cpu_ns += ns;
+}
+
+/* Like tw_ledger_close(), for the running thread and the breakdown of its state. */
 void tw_ledger_close_running(struct tw_thread *thread, u64 now);
 
 /* Make the kernel's counts for the task go on from the record's totals. */

@@ -81,6 +81,13 @@ static inline struct tw_row *tw_row_get(struct tw_record *record, u64 key)
 	return tw_row_find(record, key) ?: tw_row_add(record, key);
 }
 
+/* One call has taken @ns from its entry to its exit. */
+static inline void tw_row_note_length(struct tw_row *row, u64 ns)
+{
+	if (unlikely(ns > row->longest_ns))
+		row->longest_ns = ns;
+}
+
 void tw_rows_fold(struct tw_record *from, struct tw_record *to);
 void tw_rows_free(struct tw_record *record);
 

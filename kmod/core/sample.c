@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/calls.h"
+#include "core/mode.h"
 #include "core/requests.h"
 #include "core/sample.h"
 #include "core/stack.h"
+#include "core/untimed.h"
 #include "params.h"
 
 /*
@@ -19,7 +21,7 @@ static u64 weigh(struct tw_cpu *cpu, u64 now)
 
 void tw_sample_user_mode(struct tw_cpu *cpu, u64 now)
 {
-	if (cpu->thread->state == TW_USER)
+	if (cpu->thread->state == TW_USER && tw_mode.timed)
 		tw_requests_sample(cpu->thread, weigh(cpu, now));
 }
 
@@ -34,6 +36,13 @@ void tw_sample_take(struct tw_cpu *cpu, struct pt_regs *regs, u64 now)
 	what->merged = false;
 	what->state = thread->state;
 	what->call = thread->state <= TW_KERNEL ? thread->call : TW_CALL_NONE;
+	if (thread->state == TW_USER && tw_mode.guessed) {
+		what->call = tw_call_in_progress(current);
+		if (what->call != TW_CALL_NONE) {
+			what->state = TW_UNTIMED;
+			tw_untimed_sample(thread, ns);
+		}
+	}
 	what->ip = regs->ip;
 	tw_stack_of_interrupted(&what->stack, regs);
 	tw_details_add(thread->record.into, what, &amount);

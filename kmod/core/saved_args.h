@@ -7,6 +7,7 @@
 #define TW_SAVED_ARGS_H
 
 #include <linux/in6.h>
+#include <linux/jiffies.h>
 
 #define TW_NAME_SIZE 112
 
@@ -32,6 +33,9 @@ struct tw_saved_args {
 	u64 reading;			/* what the latest receive took from @asked */
 	u64 slept_on;			/* @asked at the latest wait for events */
 	u64 answers;			/* newly connected, or it answered the last send */
+	/* The start of the latest call that was joined by a guess; untimed.h. */
+	u64 guessed_at;
+	u32 guessed_jiffies;
 	/* Of locks: */
 	bool joins;			/* the futex is no mutex after all; mutexes.c */
 	u32 holder_tid;			/* of that mutex at the call's entry, or 0 */
@@ -64,8 +68,20 @@ static inline void tw_args_init(struct tw_saved_args *saved)
 	saved->asked = 0;
 	saved->reading = 0;
 	saved->answers = 0;
+	saved->guessed_at = 0;
 	saved->to_words[0] = 0;
 	saved->path[0] = '\0';
+}
+
+/* Calls have gone unseen, so what was noted of the last ones is out of date. */
+static inline void tw_args_guess(struct tw_saved_args *saved, u64 start)
+{
+	saved->opened_fd = -1;
+	saved->first_arg = ~0U;
+	saved->read_fd = -1;
+	saved->reading = 0;
+	saved->guessed_at = start;
+	saved->guessed_jiffies = jiffies;
 }
 
 static inline void tw_args_sent(struct tw_saved_args *saved, int fd, u64 now,

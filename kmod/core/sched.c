@@ -7,8 +7,8 @@
 #include "core/ledger.h"
 #include "core/lifecycle.h"
 #include "core/state.h"
+#include "core/untimed.h"
 #include "core/waits.h"
-#include "params.h"
 
 /* A task that takes the CPU this soon after it woke took it by waking. */
 #define JUST_WOKEN_NS NSEC_PER_MSEC
@@ -44,8 +44,7 @@ static bool is_migration_thread(struct task_struct *task)
 static enum tw_cause cause_of(struct tw_thread *thread, struct task_struct *prev,
 			      struct tw_thread *taker, struct task_struct *next)
 {
-	unsigned int call = tw_params.syscalls ? thread->call :
-						 tw_call_in_progress(prev);
+	unsigned int call = tw_mode.timed ? thread->call : tw_call_in_progress(prev);
 
 	if (tw_call_sorts[call] == TW_SORT_YIELD)
 		return TW_BY_YIELD;
@@ -113,6 +112,8 @@ static void switch_out(struct tw_cpu *cpu, struct task_struct *prev,
 		tw_ledger_count_node(thread);
 	if (unlikely(prev->flags & PF_EXITING) && thread->state == TW_USER)
 		tw_state_begin_exit(thread);
+	if (tw_mode.guessed)
+		tw_untimed_switch_out(thread);
 	tw_state_leave_cpu(thread);
 
 	/* The kernel has counted this switch already, as one or the other. */
@@ -186,6 +187,8 @@ static void switch_in(struct tw_cpu *cpu, struct tw_thread *thread,
 	thread->cpu = cpu->id;
 	thread->on_cpu_since = thread->last;
 	tw_state_resume(thread);
+	if (tw_mode.guessed && thread->state != TW_USER)
+		tw_untimed_switch_in(thread, task);
 	tw_write_end(thread);
 }
 

@@ -12,7 +12,8 @@ void tw_state_abandon(struct tw_thread *thread, enum tw_ledger_state state)
 		thread->record.totals[TW_UNFINISHED]++;
 	if (thread->pending)
 		tw_waits_flush(thread, NULL, TW_RESULT_UNKNOWN);
-	tw_waits_flush_woken(thread);
+	if (unlikely(thread->woken_calls))
+		tw_waits_flush_woken(thread);
 	thread->row = NULL;
 	thread->call = TW_CALL_NONE;
 	thread->sampled_ns = 0;
@@ -21,33 +22,43 @@ void tw_state_abandon(struct tw_thread *thread, enum tw_ledger_state state)
 	thread->state = state;
 }
 
-/* Take up the call that the task is in, if any. Returns its state on a CPU. */
-static enum tw_ledger_state join_call(struct tw_thread *thread, struct task_struct *task)
+void tw_state_join_call(struct tw_thread *thread, unsigned int call)
 {
-	thread->row = NULL;
-	thread->call = tw_params.syscalls ? tw_call_in_progress(task) :
-					    TW_CALL_NONE;
-	if (thread->call == TW_CALL_NONE)
-		return tw_task_is_kernel(task) || task->flags & PF_EXITING ?
-		       TW_KERNEL : TW_USER;
-	thread->row = tw_row_get(&thread->record, thread->call);
+	thread->call = call;
+	thread->row = tw_row_get(&thread->record, call);
 	thread->call_start = thread->last;
 	/* It may be one that changes who the task is. */
 	thread->slow_exit = true;
-	return TW_SYSCALL;
+	thread->state = TW_SYSCALL;
+}
+
+/* With @join, take up the call that the task is in, if any. */
+static void init_as_running(struct tw_thread *thread, struct task_struct *task, bool join)
+{
+	unsigned int call = join ? tw_call_in_progress(task) : TW_CALL_NONE;
+
+	thread->row = NULL;
+	thread->call = TW_CALL_NONE;
+	if (call != TW_CALL_NONE)
+		tw_state_join_call(thread, call);
+	else if (tw_task_is_kernel(task) || task->flags & PF_EXITING)
+		thread->state = TW_KERNEL;
+	else
+		thread->state = TW_USER;
 }
 
 void tw_state_init_forked(struct tw_thread *thread)
 {
 	thread->state = TW_RUNQUEUE;
 	/* The child is in the kernel until it leaves its parent's call. */
-	thread->resume = tw_params.syscalls || thread->record.kernel ?
+	thread->resume = tw_params.syscalls != TW_SYSCALLS_OFF || thread->record.kernel ?
 			 TW_KERNEL : TW_USER;
 }
 
 void tw_state_init_off_cpu(struct tw_thread *thread, struct task_struct *task)
 {
-	thread->resume = join_call(thread, task);
+	init_as_running(thread, task, tw_params.syscalls != TW_SYSCALLS_OFF);
+	thread->resume = thread->state;
 	thread->state = tw_task_runnable(task) ? TW_RUNQUEUE : TW_BLOCKED;
 	thread->sleep = tw_sleep_of(tw_task_state(task));
 	thread->early_wait = thread->state == TW_BLOCKED;
@@ -55,7 +66,7 @@ void tw_state_init_off_cpu(struct tw_thread *thread, struct task_struct *task)
 
 void tw_state_init_running(struct tw_thread *thread, struct task_struct *task)
 {
-	thread->state = join_call(thread, task);
+	init_as_running(thread, task, tw_mode.timed);
 }
 
 void tw_state_init_moved(struct tw_thread *new, struct tw_thread *old)
@@ -63,6 +74,7 @@ void tw_state_init_moved(struct tw_thread *new, struct tw_thread *old)
 	new->state = old->state;
 	new->before_fault = old->before_fault;
 	new->fault_address = old->fault_address;
+	new->fault_in_call = old->fault_in_call;
 	new->fault_ns = old->fault_ns;
 	new->fault_blocked_ns = old->fault_blocked_ns;
 	/* A kernel thread has become a program. */

@@ -13,6 +13,7 @@
  * init_vacant       -                  VACANT                an overflow record is made
  *
  * enter_call        USER               SYSCALL
+ * join_call         USER               SYSCALL               its entry had no event
  * leave_call        SYSCALL, FAULT     USER
  * enter_fault       USER to KERNEL     FAULT
  * leave_fault       FAULT              before_fault
@@ -48,6 +49,9 @@ void tw_state_hand_over_fault(struct tw_thread *old);
 
 /* Give up on any call or fault, whose end will not be seen, and go to @state. */
 void tw_state_abandon(struct tw_thread *thread, enum tw_ledger_state state);
+
+/* Take up a call that is under way. It gets the time from now on, but is not counted. */
+void tw_state_join_call(struct tw_thread *thread, unsigned int call);
 
 static inline void tw_state_enter_call(struct tw_thread *thread)
 {

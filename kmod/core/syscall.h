@@ -31,10 +31,7 @@ static inline void tw_syscall_begin(struct tw_thread *thread, struct tw_row *row
 
 static inline void tw_syscall_end(struct tw_thread *thread, struct tw_row *row)
 {
-	u64 length = thread->last - thread->call_start;
-
-	if (unlikely(length > row->longest_ns))
-		row->longest_ns = length;
+	tw_row_note_length(row, thread->last - thread->call_start);
 	thread->row = NULL;
 	thread->call = TW_CALL_NONE;
 	tw_state_leave_call(thread);

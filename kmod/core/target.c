@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/magic.h>
 #include <linux/net.h>
+#include <linux/tcp.h>
 #include <linux/un.h>
 #include <net/af_unix.h>
 #include <net/ipv6.h>
@@ -10,8 +11,7 @@
 #include "compat/paths.h"
 #include "core/mutexes.h"
 #include "core/target.h"
-
-#define PATH_BUFFER 512
+#include "core/walk_path.h"
 
 /* A long path keeps this much of its start, which tells the mount. */
 #define PATH_HEAD 40
@@ -19,6 +19,12 @@
 /* Commands that not every kernel's headers have: the second is i386's. */
 #define TW_F_OFD_SETLKW 38
 #define TW_F_SETLKW64 14
+
+/* Whose descriptors are looked at, and the scratch buffer of its call site. */
+struct holder {
+	struct task_struct *task;
+	char *scratch;
+};
 
 /* @name need not end within @length. */
 static void set_name(struct tw_target *target, const char *name, size_t length)
@@ -55,21 +61,33 @@ static void set_path(struct tw_target *target, char *name, char *buffer,
 	set_name(target, name, end + length - name);
 }
 
-/* The caller holds the lock of the descriptor table, which keeps @path. */
-static noinline void name_path(struct tw_target *target, struct path *path,
-			       const char *leaf, size_t length)
+static noinline void name_by_d_path(struct tw_target *target, struct path *path,
+				    const char *leaf, size_t length)
 {
-	char buffer[PATH_BUFFER];
+	char buffer[TW_PATH_BUFFER];
 
-	target->dev = path->dentry->d_sb->s_dev;
 	set_path(target, tw_d_path(path, buffer, sizeof(buffer) - length),
 		 buffer, leaf, length);
+}
+
+/* The caller holds a lock that keeps @path, such as the descriptor table's. */
+static void name_path(struct tw_target *target, const struct holder *holder,
+		      struct path *path, const char *leaf, size_t length)
+{
+	char *buffer = holder->scratch;
+
+	target->dev = path->dentry->d_sb->s_dev;
+	if (buffer)
+		set_path(target, tw_walk_path(path, holder->task, buffer, TW_PATH_BUFFER - length),
+			 buffer, leaf, length);
+	else
+		name_by_d_path(target, path, leaf, length);
 }
 
 static noinline void name_in_pwd(struct tw_target *target, struct fs_struct *fs,
 				 const char *leaf, size_t length)
 {
-	char buffer[PATH_BUFFER];
+	char buffer[TW_PATH_BUFFER];
 	dev_t dev;
 
 	set_path(target, tw_pwd_path(fs, &dev, buffer, sizeof(buffer) - length),
@@ -178,7 +196,8 @@ static struct socket *socket_of(struct file *file)
 	return NULL;
 }
 
-void tw_target_of_file(struct tw_target *target, struct file *file)
+static void name_file(struct tw_target *target, const struct holder *holder,
+		      struct file *file)
 {
 	struct inode *inode = file->f_path.dentry->d_inode;
 	struct socket *socket = socket_of(file);
@@ -188,7 +207,7 @@ void tw_target_of_file(struct tw_target *target, struct file *file)
 		name_socket(target, socket);
 		return;
 	}
-	name_path(target, &file->f_path, NULL, 0);
+	name_path(target, holder, &file->f_path, NULL, 0);
 	if (S_ISFIFO(inode->i_mode))
 		target->kind = TW_TARGET_PIPE;
 	else if (inode->i_mode & S_IFMT)
@@ -199,22 +218,52 @@ void tw_target_of_file(struct tw_target *target, struct file *file)
 		target->dev = 0;
 }
 
-/* With @leaf, name that within the folder. Closing needs this lock too. */
-static void name_fd(struct tw_target *target, struct task_struct *task,
-		    unsigned int fd, const char *leaf, size_t length)
+void tw_target_of_file(struct tw_target *target, struct file *file)
 {
-	struct files_struct *files = task->files;
+	const struct holder holder = { .task = current };
+
+	name_file(target, &holder, file);
+}
+
+/* Closing needs the table's lock too. It is held if the result is not NULL. */
+static struct file *lock_file(const struct holder *holder, unsigned int fd)
+{
+	struct files_struct *files = holder->task->files;
 	struct file *file;
 
 	if (!files)
-		return;
-	spin_lock(&files->file_lock);
+		return NULL;
+	if (!holder->scratch)
+		spin_lock(&files->file_lock);
+	else if (!spin_trylock(&files->file_lock))
+		return NULL;
 	file = files_lookup_fd_locked(files, fd);
-	if (file && length)
-		name_path(target, &file->f_path, leaf, length);
-	else if (file)
-		tw_target_of_file(target, file);
-	spin_unlock(&files->file_lock);
+	if (file)
+		__release(&files->file_lock);	/* sparse takes no note of the result */
+	else
+		spin_unlock(&files->file_lock);
+	return file;
+}
+
+static void unlock_file(const struct holder *holder)
+{
+	__acquire(&holder->task->files->file_lock);
+	spin_unlock(&holder->task->files->file_lock);
+}
+
+/* With @leaf, name that within the folder. */
+static void name_fd(struct tw_target *target, const struct holder *holder,
+		    unsigned int fd, const char *leaf, size_t length)
+{
+	struct file *file = lock_file(holder, fd);
+
+	if (!file)
+		return;
+	if (length)
+		name_path(target, holder, &file->f_path, leaf, length);
+	else
+		name_file(target, holder, file);
+	unlock_file(holder);
 }
 
 /*
@@ -234,19 +283,18 @@ static bool is_end(struct sock *sk, enum tw_end end)
 bool tw_target_connection(struct tw_target *target, struct task_struct *task,
 			  unsigned int fd, enum tw_end end)
 {
-	struct files_struct *files = task->files;
+	const struct holder holder = { .task = task };
 	struct socket *socket;
 	struct file *file;
 
 	memset(target, 0, sizeof(*target));
-	if (!files)
+	file = lock_file(&holder, fd);
+	if (!file)
 		return false;
-	spin_lock(&files->file_lock);
-	file = files_lookup_fd_locked(files, fd);
-	socket = file ? socket_of(file) : NULL;
+	socket = socket_of(file);
 	if (socket && is_end(socket->sk, end))
-		tw_target_of_file(target, file);
-	spin_unlock(&files->file_lock);
+		name_file(target, &holder, file);
+	unlock_file(&holder);
 
 	if (!is_named(target)) {
 		memset(target, 0, sizeof(*target));
@@ -256,23 +304,29 @@ bool tw_target_connection(struct tw_target *target, struct task_struct *task,
 	return true;
 }
 
-static void name_pathname(struct tw_target *target, struct task_struct *task,
+static void name_pathname(struct tw_target *target, const struct holder *holder,
 			  const struct tw_saved_args *saved)
 {
 	size_t length = strnlen(saved->path, TW_NAME_SIZE);
-	struct fs_struct *fs = task->fs;
+	struct fs_struct *fs = holder->task->fs;
 
 	/* An empty name stands for the descriptor itself. */
 	if (!length) {
-		name_fd(target, task, saved->fd, NULL, 0);
+		name_fd(target, holder, saved->fd, NULL, 0);
 		return;
 	}
 	target->kind = TW_TARGET_PATH;
 	set_name(target, saved->path, length);
-	if (saved->path[0] != '/' && saved->fd != AT_FDCWD)
-		name_fd(target, task, saved->fd, saved->path, length);
-	else if (saved->path[0] != '/' && fs)
+	if (saved->path[0] == '/')
+		return;
+	if (saved->fd != AT_FDCWD) {
+		name_fd(target, holder, saved->fd, saved->path, length);
+	} else if (fs && !holder->scratch) {
 		name_in_pwd(target, fs, saved->path, length);
+	} else if (fs && tw_fs_trylock(fs)) {
+		name_path(target, holder, &fs->pwd, saved->path, length);
+		tw_fs_unlock(fs);
+	}
 }
 
 static void name_futex(struct tw_target *target, const struct tw_call_site *site)
@@ -289,11 +343,32 @@ static void name_futex(struct tw_target *target, const struct tw_call_site *site
 		target->wants = TW_WANTS_LOCK;
 }
 
-static void name_descriptor(struct tw_target *target, struct task_struct *task,
+/* No probe saw the thread send, but TCP knows when a client last did. */
+static bool has_just_asked(const struct holder *holder, int fd, u32 wait_began)
+{
+	struct file *file = lock_file(holder, fd);
+	struct socket *socket;
+	bool asked;
+
+	if (!file)
+		return false;
+	socket = socket_of(file);
+	asked = socket && is_end(socket->sk, TW_END_CLIENT) &&
+		socket->sk->sk_family != AF_UNIX && socket->sk->sk_protocol == IPPROTO_TCP &&
+		(s32)(wait_began - READ_ONCE(tcp_sk(socket->sk)->lsndtime)) < HZ;
+	unlock_file(holder);
+	return asked;
+}
+
+static void name_descriptor(struct tw_target *target, const struct holder *holder,
 			    const struct tw_call_site *site, int fd,
 			    enum tw_wants wants)
 {
-	name_fd(target, task, fd, NULL, 0);
+	name_fd(target, holder, fd, NULL, 0);
+	if (wants == TW_WANTS_IN && target->kind == TW_TARGET_TCP &&
+	    site->start == site->saved->guessed_at &&
+	    has_just_asked(holder, fd, site->saved->guessed_jiffies))
+		wants = TW_WANTS_REPLY;
 	/* What is written to a file is no request. */
 	if (wants == TW_WANTS_REPLY && target->kind == TW_TARGET_FILE)
 		wants = TW_WANTS_IN;
@@ -326,31 +401,32 @@ static bool is_lock_wait(u32 command)
 void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 		       const struct tw_call_site *site)
 {
+	const struct holder of_task = { task, site->scratch }, *holder = &of_task;
 	const struct tw_saved_args *saved = site->saved;
 	int fd = site->args[0];
 
 	memset(target, 0, sizeof(*target));
 	switch (tw_call_sorts[site->call]) {
 	case TW_SORT_FD:
-		name_descriptor(target, task, site, fd, TW_WANTS_UNKNOWN);
+		name_descriptor(target, holder, site, fd, TW_WANTS_UNKNOWN);
 		break;
 	case TW_SORT_EPOLL:
 		if (!name_awaited(target, task, site))
-			name_descriptor(target, task, site, fd, TW_WANTS_UNKNOWN);
+			name_descriptor(target, holder, site, fd, TW_WANTS_UNKNOWN);
 		break;
 	case TW_SORT_RECEIVE:
-		name_descriptor(target, task, site, fd,
+		name_descriptor(target, holder, site, fd,
 				tw_args_awaits(saved, fd, site->start) ?
 				TW_WANTS_REPLY : TW_WANTS_IN);
 		break;
 	case TW_SORT_SEND:
 	case TW_SORT_SEND_MANY:
 	case TW_SORT_SENDTO:
-		name_descriptor(target, task, site, fd, TW_WANTS_OUT);
+		name_descriptor(target, holder, site, fd, TW_WANTS_OUT);
 		break;
 	case TW_SORT_CONNECT:
 		/* A socket that failed to connect has forgotten where to. */
-		name_descriptor(target, task, site, fd, TW_WANTS_OUT);
+		name_descriptor(target, holder, site, fd, TW_WANTS_OUT);
 		if (target->kind && !is_named(target))
 			name_addressee(target, saved);
 		break;
@@ -358,15 +434,15 @@ void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 	case TW_SORT_SELECT:
 	case TW_SORT_SLEEP:
 		if (tw_call_sorts[site->call] != TW_SORT_SLEEP && saved->fd >= 0)
-			name_descriptor(target, task, site, saved->fd, saved->wants);
+			name_descriptor(target, holder, site, saved->fd, saved->wants);
 		else if (tw_args_retries_lock(saved, site->start))
-			name_descriptor(target, task, site, saved->refused_fd, TW_WANTS_LOCK);
+			name_descriptor(target, holder, site, saved->refused_fd, TW_WANTS_LOCK);
 		break;
 	case TW_SORT_FLOCK:
-		name_descriptor(target, task, site, fd, TW_WANTS_LOCK);
+		name_descriptor(target, holder, site, fd, TW_WANTS_LOCK);
 		break;
 	case TW_SORT_FCNTL:
-		name_descriptor(target, task, site, fd,
+		name_descriptor(target, holder, site, fd,
 				is_lock_wait(site->args[1]) ? TW_WANTS_LOCK :
 							      TW_WANTS_UNKNOWN);
 		break;
@@ -376,18 +452,18 @@ void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 	case TW_SORT_CLOSE:
 		/* The descriptor is gone, but it is often the last one opened. */
 		if (fd >= 0 && fd == saved->opened_fd && saved->path[0])
-			name_pathname(target, task, saved);
+			name_pathname(target, holder, saved);
 		break;
 	case TW_SORT_OPEN:
 	case TW_SORT_OPEN_AT:
-		name_fd(target, task, saved->opened_fd, NULL, 0);
+		name_fd(target, holder, saved->opened_fd, NULL, 0);
 		if (!target->kind)
-			name_pathname(target, task, saved);
+			name_pathname(target, holder, saved);
 		break;
 	case TW_SORT_PATH:
 	case TW_SORT_PATH_AT:
 	case TW_SORT_EXEC:
-		name_pathname(target, task, saved);
+		name_pathname(target, holder, saved);
 		break;
 	default:
 		break;

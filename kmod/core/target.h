@@ -3,6 +3,9 @@
  * Name what a call waited for. This is the declared slow path: it takes the
  * task's file table lock and the VFS's, with interrupts on, and never sleeps.
  * It takes no reference, as dropping the last one to a file can sleep.
+ *
+ * A caller under a run queue's lock gives a scratch buffer. Locks are then only
+ * tried, and what a taken one guards is left out.
  */
 #ifndef TW_TARGET_H
 #define TW_TARGET_H
@@ -48,6 +51,8 @@ struct tw_target {
 	};
 };
 
+#define TW_PATH_BUFFER 512
+
 struct tw_call_site {
 	unsigned int call;
 	unsigned long args[TW_CALL_ARGS];
@@ -55,12 +60,13 @@ struct tw_call_site {
 	u64 start;
 	bool in_progress;	/* a reader asks, and not the call's exit */
 	bool timed_out;
+	char *scratch;		/* NULL, or TW_PATH_BUFFER bytes; see above */
 };
 
 /* The caller holds a lock that keeps @file open. @target is all zeros. */
 void tw_target_of_file(struct tw_target *target, struct file *file);
 
-/* The task is current, or its task_lock() is held. */
+/* The task is current, is being switched to, or its task_lock() is held. */
 void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 		       const struct tw_call_site *site);
 

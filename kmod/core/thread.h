@@ -103,11 +103,14 @@ struct tw_thread {
 	u64 fault_ns;			/* of the fault in progress */
 	u64 fault_blocked_ns;
 	unsigned long fault_address;
+	int fault_in_call;		/* the call number in the registers then */
 	u8 before_fault;		/* the state to go back to */
 	u8 pending;			/* how many of waits[] are in use */
 	u16 interrupted_call;		/* a call that may yet fail with EINTR */
 	struct tw_row *irq_row;		/* of the handler that is running */
 	u64 base_stime_ns;
+	u64 owed_ns;			/* to untimed_row, from its next user time */
+	struct tw_row *untimed_row;
 	u64 sampled_ns;			/* what the sampler found in this call */
 	u64 served_ns;			/* what it found in user mode since the last */
 	int served_fd;			/* what had been read before that */

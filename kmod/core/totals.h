@@ -19,6 +19,7 @@ enum tw_ledger_state {
 	TW_EXITED = TW_STATES,
 	TW_MOVED,
 	TW_VACANT,		/* an overflow record with no thread in it */
+	TW_UNTIMED,		/* no thread's state, but a sample's; untimed.h */
 };
 
 /* Why a wait for a CPU began. All but the last are involuntary switches. */

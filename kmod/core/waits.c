@@ -30,7 +30,7 @@ unsigned int tw_waits_call(struct tw_thread *thread, struct task_struct *task)
 {
 	if (thread->resume == TW_FAULT)
 		return TW_CALL_FAULT;
-	return tw_params.syscalls ? thread->call : tw_call_in_progress(task);
+	return tw_params.syscalls == TW_SYSCALLS_OFF ? tw_call_in_progress(task) : thread->call;
 }
 
 static struct tw_what *describe(enum tw_detail_table table, unsigned int call,

@@ -23,6 +23,8 @@ void tw_block_probes_stop(void);
 
 int tw_syscall_probes_start(void);
 void tw_syscall_probes_stop(void);
+/* With syscalls=auto, for one caller at a time. May sleep. A failure leaves them off. */
+int tw_syscall_probes_switch(bool on);
 void tw_syscall_probes_follow(struct task_struct *child);
 
 int tw_counters_start(void);

@@ -12,6 +12,7 @@
 #include "tables/files.h"
 #include "tables/reader.h"
 #include "tables/run.h"
+#include "tables/timing.h"
 
 static const struct tw_table * const tables[] = {
 	&tw_status_table, &tw_tasks_table, &tw_switches_table, &tw_faults_table,
@@ -22,10 +23,11 @@ static const struct tw_table * const tables[] = {
 	&tw_deaths_table, &tw_wakers_table,
 };
 
-/* The tables come first, then these two. */
+/* The tables come first, then these. */
 enum {
 	QUERY = ARRAY_SIZE(tables),
 	RUN,
+	TIMING,
 	FILES
 };
 
@@ -95,6 +97,18 @@ static int run_release(struct inode *inode, struct file *file)
 	return closed(tw_run_release(inode, file));
 }
 
+static int timing_open(struct inode *inode, struct file *file)
+{
+	struct tw_access access;
+
+	return opened(check_opener(&access, inode) ?: tw_timing_open(file, &access));
+}
+
+static int timing_release(struct inode *inode, struct file *file)
+{
+	return closed(tw_timing_release(inode, file));
+}
+
 int tw_request_copy(char *text, const char __user *buffer, size_t size)
 {
 	if (!size || size >= TW_REQUEST_SIZE)
@@ -154,12 +168,17 @@ static ssize_t query_write(struct file *file, const char __user *buffer,
 FILE_OPS(table, table_open, seq_read, NULL, seq_lseek, table_release);
 FILE_OPS(query, table_open, seq_read, query_write, seq_lseek, table_release);
 FILE_OPS(run, run_open, tw_run_read, tw_run_write, default_llseek, run_release);
+FILE_OPS(timing, timing_open, tw_timing_read, tw_timing_write, default_llseek, timing_release);
+
+#define OPS_OF(file, where)						\
+	((file) < QUERY ? &table_##where : (file) == QUERY ? &query_##where :	\
+	 (file) == RUN ? &run_##where : &timing_##where)
 
 static const char *name_of(int file)
 {
 	if (file < QUERY)
 		return tables[file]->name;
-	return file == QUERY ? "query" : "run";
+	return file == QUERY ? "query" : file == RUN ? "run" : "timing";
 }
 
 static int create_debugfs(void)
@@ -177,9 +196,7 @@ static int create_debugfs(void)
 
 	for (file = 0; file < FILES; file++) {
 		entry = debugfs_create_file(name_of(file), file < QUERY ? 0400 : 0600,
-					    debugfs_dir, NULL,
-					    file < QUERY ? &table_debugfs :
-					    file == QUERY ? &query_debugfs : &run_debugfs);
+					    debugfs_dir, NULL, OPS_OF(file, debugfs));
 		if (!entry || IS_ERR(entry))
 			return PTR_ERR(entry) ?: -ENOMEM;
 		debugfs_files[file] = entry;
@@ -197,8 +214,7 @@ static int create_proc(void)
 		return -ENOMEM;
 	for (file = 0; file < FILES; file++, proc_files++)
 		if (!proc_create(name_of(file), file < QUERY ? 0444 : 0666, proc_dir,
-				 file < QUERY ? &table_proc :
-				 file == QUERY ? &query_proc : &run_proc))
+				 OPS_OF(file, proc)))
 			return -ENOMEM;
 	return 0;
 }
@@ -234,4 +250,5 @@ void tw_files_remove(void)
 		debugfs_remove(debugfs_files[file]);
 	}
 	debugfs_remove(debugfs_dir);
+	tw_timing_stop();
 }

@@ -8,7 +8,7 @@
 int tw_files_create(void);
 void tw_files_remove(void);
 
-/* What is written to "query" and "run": one short line. */
+/* What is written to "query", "run" and "timing": one short line. */
 #define TW_REQUEST_SIZE 48
 
 int tw_request_copy(char *text, const char __user *buffer, size_t size);

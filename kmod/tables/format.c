@@ -20,6 +20,7 @@ const char * const tw_state_names[] = {
 	[TW_EXITED] = "exited",
 	[TW_MOVED] = "moved",
 	[TW_VACANT] = "",
+	[TW_UNTIMED] = "untimed",
 };
 
 /*

@@ -48,7 +48,7 @@ struct tw_head {
 };
 
 struct tw_times {
-	u64 now, realtime, monotonic;
+	u64 now, realtime, monotonic, untimed;
 };
 
 struct tw_reader {

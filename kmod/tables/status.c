@@ -10,6 +10,7 @@
 #include "core/fold.h"
 #include "core/groups.h"
 #include "core/index.h"
+#include "core/mode.h"
 #include "core/pool.h"
 #include "params.h"
 #include "probes/probes.h"
@@ -17,6 +18,12 @@
 #include "tables/format.h"
 
 #define FORMAT 1
+
+static const char * const syscalls_modes[] = {
+	[TW_SYSCALLS_OFF] = "0",
+	[TW_SYSCALLS_ON] = "1",
+	[TW_SYSCALLS_AUTO] = "auto",
+};
 
 static u32 load_id;
 
@@ -90,6 +97,7 @@ static void read_clocks(struct tw_times *times)
 	times->now = tw_clock_read();
 	times->realtime = ktime_to_ns(ktime_get_real());
 	times->monotonic = ktime_to_ns(ktime_get());
+	times->untimed = tw_mode_untimed_ns(times->monotonic);
 	local_irq_enable();
 }
 
@@ -120,7 +128,7 @@ static bool status_line(struct tw_reader *reader)
 	case 9:
 		return number(reader, "cpus", num_online_cpus());
 	case 10:
-		return number(reader, "syscalls", tw_params.syscalls);
+		return number(reader, "syscalls", READ_ONCE(tw_mode.timed));
 	case 11:
 		return number(reader, "faults", tw_params.faults);
 	case 12:
@@ -148,8 +156,12 @@ static bool status_line(struct tw_reader *reader)
 			      reader->times.monotonic - tw_loaded_monotonic_ns);
 	case 22:
 		return number(reader, "clock_steps", tw_clock_steps());
+	case 23:
+		return text(reader, "syscalls_mode", syscalls_modes[tw_params.syscalls]);
+	case 24:
+		return number(reader, "untimed_ns", reader->times.untimed);
 	default:
-		return pool_line(reader, line - 23);
+		return pool_line(reader, line - 25);
 	}
 }
 

@@ -239,8 +239,8 @@ static void debugfs_is_for_root(void)
 	while (readdir(dir))
 		files++;
 	closedir(dir);
-	/* Besides the tables: ".", "..", query and run. */
-	check_equal(files, name - table_names + 4);
+	/* Besides the tables: ".", "..", query, run and timing. */
+	check_equal(files, name - table_names + 5);
 	as_alice(try_debugfs);
 }
 

@@ -28,6 +28,7 @@ static const struct test_group groups[] = {
 	{ "readers", readers_tests },
 	{ "stacks", stacks_tests },
 	{ "load", load_tests },
+	{ "timing", timing_tests },
 	{ "hardware", hardware_tests },
 	{ NULL, NULL }
 };

@@ -20,6 +20,7 @@ static const struct test_group groups[] = {
 	{ "pools", pools_tests },
 	{ "churn", churn_tests },
 	{ "tracers", tracers_tests },
+	{ "modes", modes_tests },
 	{ "reload", reload_tests },
 	{ "cpus", cpus_tests },
 	{ "memory", memory_tests },

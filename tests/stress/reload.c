@@ -11,9 +11,10 @@ static void under_storms(void)
 {
 	static const char * const parameters[] = {
 		"", "linger=0", "linger=0 sample_hz=250", "syscalls=0",
+		"syscalls=auto", "syscalls=auto linger=0 sample_hz=0",
 		"max_threads=64 max_processes=64 max_calls=64 max_details=64",
 	};
-	int loads = amount(5, 1000), i;
+	int loads = amount(7, 1000), i;
 
 	storm_of_tasks();
 	storm_of_readers();

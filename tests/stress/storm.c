@@ -233,16 +233,18 @@ static int open_any(const char *dir)
 	static int tables;
 	char path[PATH_MAX];
 	const char *name;
-	int way = rand() % 5, fd;
+	int way = rand() % 6, fd;
 
 	while (table_names[tables])
 		tables++;
 	name = table_names[rand() % tables];
 	snprintf(path, sizeof(path), "%s/%s", dir,
-		 way == 0 ? "run" : way == 1 ? "query" : name);
-	fd = open(path, way < 2 ? O_RDWR : O_RDONLY);
+		 way == 0 ? "run" : way == 1 ? "query" : way == 2 ? "timing" : name);
+	fd = open(path, way < 3 ? O_RDWR : O_RDONLY);
 	if (way == 0)
 		dprintf(fd, "0");
+	else if (way == 2)
+		dprintf(fd, "%d", rand() % 3);
 	else if (way == 1 && rand() % 4)
 		dprintf(fd, "%s%s%s", rand() % 2 ? "packed " : "", name,
 			rand() % 2 ? "" : " pid=1");

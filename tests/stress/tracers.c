@@ -101,6 +101,7 @@ static int seen_by_ftrace(void)
 
 static void check_round(bool traced)
 {
+	bool timed = module_loaded() && status_number("syscalls");
 	s64 perf = traced ? seen_by_perf() : 0;
 	s64 module = module_loaded() ? seen_by_module() : 0;
 
@@ -114,7 +115,7 @@ static void check_round(bool traced)
 		check_equal(seen_by_ftrace(), CALLS);
 	}
 	if (module_loaded()) {
-		check_equal(seen_by_module() - module, CALLS + 2);
+		check_equal(seen_by_module() - module, timed ? CALLS + 2 : 0);
 		check_ledger(table_read("tasks"));
 	}
 }
@@ -139,7 +140,30 @@ static void in_every_order(void)
 	must(write_file(TRACING "/tracing_on", "1"));
 }
 
+static void beside_switches(void)
+{
+	int rounds = amount(1, 10), lease;
+
+	must(module_load("syscalls=auto"));
+	subject = worker_run(rounds_of_calls);
+	lease = lease_open(0);
+	while (rounds--) {
+		start_tracers();
+		check_round(true);
+		must(lease_renew(lease, 1000));
+		check_round(true);
+		stop_tracers();
+		check_round(false);
+		start_tracers();
+		must(lease_renew(lease, 0));
+		check_round(true);
+		stop_tracers();
+	}
+	must(write_file(TRACING "/tracing_on", "1"));
+}
+
 const struct test tracers_tests[] = {
 	TEST(in_every_order),
+	TEST(beside_switches),
 	END_OF_TESTS
 };

@@ -309,3 +309,18 @@ int tag_add(const struct tag *tag, pid_t pid)
 
 	return write(tag->fd, content, length) < 0 ? -1 : 0;
 }
+
+int lease_renew(int fd, int seconds)
+{
+	char text[16];
+
+	return write(fd, text, sprintf(text, "%d\n", seconds)) < 0 ? -1 : 0;
+}
+
+int lease_open(int seconds)
+{
+	int fd = must(open(PROC_TABLES "/timing", O_WRONLY));
+
+	must(lease_renew(fd, seconds));
+	return fd;
+}

@@ -78,4 +78,8 @@ struct tag tag_open(void);
 /* Return 0, or -1 with errno set. */
 int tag_add(const struct tag *tag, pid_t pid);
 
+/* Open a lease on timed calls, and set its term. The second returns as above. */
+int lease_open(int seconds);
+int lease_renew(int fd, int seconds);
+
 #endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/smp.h>
+
+#include "core/clock.h"
+#include "core/copy_args.h"
+#include "core/mutexes.h"
+#include "core/rows.h"
+#include "core/state.h"
+#include "core/untimed.h"
+#include "core/waits.h"
+
+/* Samples may add up to more than the thread has had. So many are kept for later. */
+#define MAX_OWED_SAMPLES 8
+
+/* Whether the running thread is in a state that only a call's exit would end. */
+static bool awaits_exit(struct tw_thread *thread, struct task_struct *task)
+{
+	return thread->state == TW_SYSCALL ||
+	       (thread->state == TW_KERNEL && !tw_task_is_kernel(task) &&
+		!(task->flags & PF_EXITING));
+}
+
+/* A fault that ends in a signal has no event, and no call's entry shows it now. */
+static bool fault_is_over(struct tw_thread *thread)
+{
+	int number = task_pt_regs(current)->orig_ax;
+
+	return thread->state == TW_FAULT && number >= 0 && number != thread->fault_in_call;
+}
+
+/*
+ * Note what the call's entry would have. Reading the task's memory under the run
+ * queue's lock is safe with page faults disabled: ftrace takes user stacks there.
+ */
+static void join(struct tw_thread *thread, unsigned int call)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	enum tw_sort sort = tw_call_sorts[call];
+
+	tw_state_join_call(thread, call);
+	tw_args_guess(&thread->saved, thread->call_start);
+	if (likely(sort < TW_SORT_FUTEX) ||
+	    (sort == TW_SORT_FUTEX && !tw_futex_may_be_mutex(&thread->saved, regs)))
+		return;
+	if (sort < TW_SORT_EXEC) {
+		tw_args_copy(thread, regs);
+	} else if (sort == TW_SORT_EXEC) {
+		/* The memory that held its path may be gone. */
+		thread->saved.fd = -1;
+		thread->saved.path[0] = '\0';
+	}
+}
+
+void tw_untimed_switch_out(struct tw_thread *thread)
+{
+	unsigned int call = tw_call_in_progress(current);
+
+	if (unlikely(thread->state != TW_USER)) {
+		/* A call that began while the probes were on is known better than by a guess. */
+		if (thread->state == TW_SYSCALL && thread->call == call)
+			return;
+		if (!awaits_exit(thread, current) && !fault_is_over(thread))
+			return;
+		tw_state_abandon(thread, TW_USER);
+	}
+	if (call != TW_CALL_NONE)
+		join(thread, call);
+}
+
+/* The call has yet to return, but what ended its wait tells how some calls will. */
+static int guess_result(struct tw_thread *thread, struct task_struct *task)
+{
+	enum tw_sort sort = tw_call_sorts[thread->call];
+	bool by_timer = thread->waker.kind == TW_PEER_TIMER;
+
+	if (thread->sleep != 'S' || thread->waker.kind == TW_PEER_NONE)
+		return TW_RESULT_UNKNOWN;
+	if (signal_pending(task))
+		return TW_RESULT_INTERRUPTED;
+	if (tw_sort_polls(sort))
+		return by_timer ? TW_RESULT_TIMEOUT : TW_RESULT_OK;
+	if (sort == TW_SORT_FUTEX)
+		return by_timer ? ETIMEDOUT : TW_RESULT_OK;
+	if (sort == TW_SORT_SLEEP || (sort == TW_SORT_SEMAPHORE && !by_timer))
+		return TW_RESULT_OK;
+	return TW_RESULT_UNKNOWN;
+}
+
+/* The task is not running yet, so its registers, files and folder hold still. */
+static noinline void flush_with_target(struct tw_thread *thread, struct task_struct *task)
+{
+	struct tw_cpu_bulk *bulk = tw_this_cpu()->bulk;
+	struct tw_call_site site = {
+		.call = thread->call,
+		.saved = &thread->saved,
+		.start = thread->call_start,
+		.scratch = bulk->path,
+	};
+
+	tw_call_args(site.call, task_pt_regs(task), thread->saved.first_arg, site.args);
+	tw_target_resolve(&bulk->target, task, &site);
+	tw_waits_flush(thread, &bulk->target, guess_result(thread, task));
+}
+
+void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task)
+{
+	if (!awaits_exit(thread, task))
+		return;
+	if (unlikely(thread->pending))
+		flush_with_target(thread, task);
+	if (thread->row)
+		tw_row_note_length(thread->row, thread->last - thread->call_start);
+	tw_state_abandon(thread, TW_USER);
+}
+
+void tw_untimed_sample(struct tw_thread *thread, u64 ns)
+{
+	thread->untimed_row = tw_row_get(&thread->record, TW_CALL_UNTIMED);
+	thread->owed_ns = min(thread->owed_ns + ns, MAX_OWED_SAMPLES * ns);
+}
+
+/*
+ * In an IPI. A thread that this finds in a handler or a fault is put right by its
+ * next call, switch or tick in user mode.
+ */
+static void convert_current(void *unused)
+{
+	struct tw_cpu *cpu = tw_this_cpu();
+	struct tw_thread *thread = cpu->thread;
+	unsigned int call = tw_call_in_progress(current);
+
+	if (!thread)
+		return;
+	tw_write_begin(thread);
+	tw_ledger_close_running(thread, tw_clock(cpu));
+	if (!tw_mode.timed && awaits_exit(thread, current))
+		tw_state_abandon(thread, TW_USER);
+	else if (tw_mode.timed && thread->state == TW_USER && call != TW_CALL_NONE)
+		join(thread, call);
+	tw_write_end(thread);
+}
+
+void tw_untimed_convert_running(void)
+{
+	on_each_cpu(convert_current, NULL, 1);
+}

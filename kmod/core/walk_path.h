@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A file's path, for a caller under a run queue's lock, where d_path() could deadlock. */
+#ifndef TW_WALK_PATH_H
+#define TW_WALK_PATH_H
+
+#include <linux/fs.h>
+
+/*
+ * Like d_path(), but it only tries locks, and fails if one is taken. It cannot cross
+ * a mount point, and has "..." in its place. The caller keeps @path by a lock.
+ * @task is not running; a path in the mount of its root begins at that root.
+ */
+char *tw_walk_path(const struct path *path, struct task_struct *task, char *buffer,
+		   int size);
+
+#endif
