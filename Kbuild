@@ -14,12 +14,15 @@ taskwhy-y := $(addprefix kmod/, main.o params.o compat/tracepoints.o \
 		state.o syscall.o tags.o target.o tick.o tree.o view.o \
 		view_rows.o view_waiting.o waits.o worker.o) \
 	$(addprefix probes/, block.o counters.o faults.o irq.o sampler.o sched.o \
-		syscalls.o) \
+		softirq.o syscalls.o) \
 	$(addprefix tables/, access.o budget.o details.o files.o format.o \
 		ledger.o reader.o rows.o run.o status.o waits.o))
 
 ccflags-y := -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -DTW_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-y += -Wframe-larger-than=1024
+
+# Nothing here is worth tracing, and each function's hook costs an instruction.
+KBUILD_CFLAGS := $(filter-out -pg $(CC_FLAGS_FTRACE),$(KBUILD_CFLAGS))
 
 include $(src)/kmod/compat/Kbuild.include

@@ -71,6 +71,7 @@ static const struct {
 	{ "list the tasks", tw_adopt_all },
 	{ "probe signals", tw_signal_probes_start, tw_signal_probes_stop },
 	{ "probe interrupts", tw_irq_probes_start, tw_irq_probes_stop },
+	{ "probe softirqs", tw_softirq_probes_start, tw_softirq_probes_stop },
 	{ "probe block devices", tw_block_probes_start, tw_block_probes_stop },
 	{ "probe system calls", tw_syscall_probes_start, tw_syscall_probes_stop },
 	{ "create perf counters", tw_counters_start, tw_counters_stop },

@@ -39,9 +39,21 @@
 #include <linux/sched/rt.h>
 #endif
 
+/* gcc 4.4 takes RHEL 6's own through the stack. */
+#if __GNUC__ == 4 && __GNUC_MINOR__ < 6
+#undef READ_ONCE
+#undef WRITE_ONCE
+#endif
+
 #ifndef READ_ONCE
 #define READ_ONCE(x) ACCESS_ONCE(x)
 #define WRITE_ONCE(x, value) (ACCESS_ONCE(x) = (value))
+#endif
+
+#ifdef raw_cpu_ptr
+#define tw_raw_cpu_var(name) raw_cpu_ptr(&(name))
+#else
+#define tw_raw_cpu_var(name) (&__raw_get_cpu_var(name))
 #endif
 
 #ifndef list_next_entry

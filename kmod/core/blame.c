@@ -5,9 +5,6 @@
  */
 #include "core/blame.h"
 
-/* A shorter wait is put down to the last holder alone. */
-#define SHORT_WAIT_NS (50 * NSEC_PER_USEC)
-
 #define RATIO_SHIFT 16
 
 const struct tw_peer tw_idle_peer = { .kind = TW_PEER_IDLE };
@@ -158,13 +155,12 @@ static noinline void share_out(struct tw_thread *thread, struct tw_cpu *where,
 	note(thread, &shares[0].peer, 0, left);
 }
 
-void tw_blame_wait(struct tw_thread *thread, struct tw_cpu *where, u64 ns)
+void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns)
 {
 	struct tw_cpu *cpu = tw_this_cpu();
-	struct tw_cpu_bulk *bulk = cpu->bulk;
-	struct tw_holder *last = &bulk->holders[(bulk->turns - 1) % TW_HOLDERS];
+	const struct tw_holder *last = tw_blame_last_holder(cpu);
 
-	if (ns < SHORT_WAIT_NS || (where == cpu && last->start + ns <= thread->last))
+	if (tw_blame_is_lasts_alone(cpu, thread, where, ns))
 		note(thread, &last->peer, 0, ns);
 	else
 		share_out(thread, where, ns);

@@ -23,8 +23,10 @@ static inline bool tw_clock_quickly(struct tw_cpu *cpu, u64 *now)
 {
 	u64 cycles = tw_rdtsc() - cpu->base_tsc;
 
+	if (unlikely(cycles >= cpu->tsc_span))
+		return false;
 	*now = cpu->base_ns + (cycles * cpu->tsc_mult >> TW_CLOCK_SHIFT);
-	return cycles < cpu->tsc_span;
+	return true;
 }
 
 static inline u64 tw_clock(struct tw_cpu *cpu)

@@ -144,9 +144,7 @@ void tw_args_copy(struct tw_thread *thread, struct pt_regs *regs)
 		tw_args_sent(saved, args[0], thread->call_start, min(args[2], 2UL));
 		break;
 	case TW_SORT_SENDTO:
-		/* A resolver sends two queries at once, and may lose only one. */
-		tw_args_sent(saved, args[0], thread->call_start,
-			     1 + tw_args_awaits(saved, args[0], thread->call_start));
+		tw_args_sendto(saved, args[0], thread->call_start);
 		note_address(saved, args[4]);
 		break;
 	case TW_SORT_CONNECT:

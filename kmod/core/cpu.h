@@ -17,12 +17,12 @@ struct tw_holder {
 
 /* A handler that is running, and what it interrupted. */
 struct tw_nesting {
-	const char *name;
+	const char *name;		/* the hot path of softirqs sets none */
 	struct tw_thread *thread;
 	struct tw_row *outer_row;
 	u8 outer_state;
 	u8 state;
-	bool timer;
+	u8 vector;			/* of a softirq */
 };
 
 #define TW_MAX_CULPRITS 8
@@ -74,7 +74,7 @@ DECLARE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
 
 static inline struct tw_cpu *tw_this_cpu(void)
 {
-	return &per_cpu(tw_cpus, raw_smp_processor_id());
+	return tw_raw_cpu_var(tw_cpus);
 }
 
 int tw_cpus_init(void);

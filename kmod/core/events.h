@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the probes tell the core. The system calls' two are in syscall.h. */
+/* What the probes tell the core. The hottest are in syscall.h and softirq.h. */
 #ifndef TW_EVENTS_H
 #define TW_EVENTS_H
 
@@ -16,10 +16,11 @@ void tw_event_fork(struct task_struct *child);
 void tw_event_signal(struct task_struct *task, int signal, bool from_kernel);
 void tw_event_exit(void);
 
-/* The name must last until the exit. */
+/* A device's name must last until the exit. A softirq needs none. */
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name);
 void tw_event_irq_exit(void);
+const char *tw_softirq_name(unsigned int vector);
 
 void tw_event_fault_enter(unsigned long address);
 void tw_event_fault_exit(bool major);

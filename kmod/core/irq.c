@@ -8,6 +8,19 @@
 #include "core/rows.h"
 #include "core/state.h"
 
+/* The first eight have kept their numbers; RCU's has always been the last. */
+const char *tw_softirq_name(unsigned int vector)
+{
+	static const char * const names[] = {
+		"hi", "timer", "net_tx", "net_rx", "block", "irq_poll",
+		"tasklet", "sched",
+	};
+
+	if (vector < ARRAY_SIZE(names))
+		return names[vector];
+	return vector == RCU_SOFTIRQ ? "rcu" : "hrtimer";
+}
+
 static void begin_handler(struct tw_thread *thread, struct tw_nesting *handler,
 			  unsigned int number, u64 now)
 {
@@ -39,10 +52,9 @@ void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 	cpu = tw_this_cpu();
 	if (cpu->depth++ < TW_MAX_NESTING) {
 		handler = &cpu->bulk->nesting[cpu->depth - 1];
-		handler->name = name;
+		handler->name = state == TW_IRQ ? name : tw_softirq_name(number);
 		handler->state = state;
-		handler->timer = state == TW_SOFTIRQ && (number == TIMER_SOFTIRQ ||
-							 number == HRTIMER_SOFTIRQ);
+		handler->vector = number;
 		handler->thread = cpu->thread;
 		if (cpu->thread)
 			begin_handler(cpu->thread, handler, number, tw_clock(cpu));
@@ -66,7 +78,7 @@ void tw_event_irq_exit(void)
 			tw_write_begin(thread);
 			tw_ledger_close_running(thread, tw_clock(cpu));
 			tw_state_leave_handler(thread, handler->outer_state);
-			thread->irq_row = handler->outer_row;
+			thread->irq_row = cpu->depth ? handler->outer_row : NULL;
 			tw_write_end(thread);
 		}
 	}

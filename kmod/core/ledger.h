@@ -8,8 +8,8 @@
 #ifndef TW_LEDGER_H
 #define TW_LEDGER_H
 
+#include "core/clock.h"
 #include "core/mode.h"
-#include "core/thread.h"
 
 static inline void tw_write_begin(struct tw_thread *thread)
 {
@@ -70,6 +70,27 @@ static inline u64 tw_ledger_close(struct tw_thread *thread, unsigned int state,
 	thread->last = now;
 	thread->record.totals[state] += ns;
 	return ns;
+}
+
+/*
+ * For the hot paths: the time, and how long the open interval has lasted. False if
+ * the clock needs a new reading, or is behind the record.
+ */
+static inline bool tw_ledger_age_quickly(struct tw_cpu *cpu, struct tw_thread *thread,
+					 u64 *now, u64 *ns)
+{
+	if (!tw_clock_quickly(cpu, now))
+		return false;
+	*ns = *now - thread->last;
+	return likely((s64)*ns >= 0);
+}
+
+/* Close the interval that the function above has measured. */
+static inline void tw_ledger_close_aged(struct tw_thread *thread, unsigned int state,
+					u64 now, u64 ns)
+{
+	thread->last = now;
+	thread->record.totals[state] += ns;
 }
 
 /* Of the @ns just closed as user time, give the calls what the samples say is theirs. */

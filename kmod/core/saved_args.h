@@ -135,6 +135,12 @@ static inline bool tw_args_awaits(const struct tw_saved_args *saved, int fd,
 	return fd == saved->sent_fd && saved->unanswered && tw_args_just_sent(saved, start);
 }
 
+/* A resolver sends two queries at once, and may lose only one. */
+static inline void tw_args_sendto(struct tw_saved_args *saved, int fd, u64 now)
+{
+	tw_args_sent(saved, fd, now, 1 + tw_args_awaits(saved, fd, now));
+}
+
 static inline void tw_args_lock_refused(struct tw_saved_args *saved, int fd, u64 now)
 {
 	saved->refused_fd = fd;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Switches and wake-ups: the states off the CPU, and why a thread left it. */
+#include <linux/interrupt.h>
+
 #include "core/adopt.h"
 #include "core/blame.h"
 #include "core/calls.h"
@@ -159,11 +161,11 @@ static void end_queueing(struct tw_cpu *cpu, struct tw_thread *thread,
 	throttled_at = READ_ONCE(cpu->bulk->throttled_at);
 	if (unlikely(throttled_at > thread->last) && thread->state == TW_RUNQUEUE &&
 	    in_group(task, cpu->bulk->throttled)) {
-		tw_blame_wait(thread, where, close_queued(thread, throttled_at));
+		tw_blame_wait_slowly(thread, where, close_queued(thread, throttled_at));
 		tw_state_throttle(thread);
 	}
 	if (likely(thread->state == TW_RUNQUEUE))
-		tw_blame_wait(thread, where, close_queued(thread, now));
+		tw_blame_wait(cpu, thread, where, close_queued(thread, now));
 	else
 		tw_blame_throttle(thread, 0, close_queued(thread, now));
 	tw_blame_flush_if_due(thread);
@@ -233,12 +235,16 @@ static void note_waker(struct tw_cpu *cpu, struct tw_thread *thread)
 	if (hardirq_count() && !(handler && handler->state == TW_IRQ)) {
 		if (tw_in_timer_interrupt())
 			waker->kind = TW_PEER_TIMER;
-	} else if (handler && handler->timer) {
-		waker->kind = TW_PEER_TIMER;
-	} else if (handler) {
-		waker->kind = handler->state == TW_IRQ ? TW_PEER_IRQ :
-							 TW_PEER_SOFTIRQ;
+	} else if (!handler) {
+		return;
+	} else if (handler->state == TW_IRQ) {
+		waker->kind = TW_PEER_IRQ;
 		tw_copy_comm(waker->comm, handler->name);
+	} else if (handler->vector == TIMER_SOFTIRQ || handler->vector == HRTIMER_SOFTIRQ) {
+		waker->kind = TW_PEER_TIMER;
+	} else {
+		waker->kind = TW_PEER_SOFTIRQ;
+		tw_copy_comm(waker->comm, tw_softirq_name(handler->vector));
 	}
 }
 

@@ -22,16 +22,6 @@ void tw_state_abandon(struct tw_thread *thread, enum tw_ledger_state state)
 	thread->state = state;
 }
 
-void tw_state_join_call(struct tw_thread *thread, unsigned int call)
-{
-	thread->call = call;
-	thread->row = tw_row_get(&thread->record, call);
-	thread->call_start = thread->last;
-	/* It may be one that changes who the task is. */
-	thread->slow_exit = true;
-	thread->state = TW_SYSCALL;
-}
-
 /* With @join, take up the call that the task is in, if any. */
 static void init_as_running(struct tw_thread *thread, struct task_struct *task, bool join)
 {

@@ -36,6 +36,7 @@
 #define TW_STATE_H
 
 #include "compat/task.h"
+#include "core/rows.h"
 #include "core/thread.h"
 
 void tw_state_init_forked(struct tw_thread *thread);
@@ -51,7 +52,15 @@ void tw_state_hand_over_fault(struct tw_thread *old);
 void tw_state_abandon(struct tw_thread *thread, enum tw_ledger_state state);
 
 /* Take up a call that is under way. It gets the time from now on, but is not counted. */
-void tw_state_join_call(struct tw_thread *thread, unsigned int call);
+static inline void tw_state_join_call(struct tw_thread *thread, unsigned int call)
+{
+	thread->call = call;
+	thread->row = tw_row_get(&thread->record, call);
+	thread->call_start = thread->last;
+	/* It may be one that changes who the task is. */
+	thread->slow_exit = true;
+	thread->state = TW_SYSCALL;
+}
 
 static inline void tw_state_enter_call(struct tw_thread *thread)
 {

@@ -37,12 +37,13 @@ void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs)
 	int fd = first_argument(thread, regs);
 
 	if (sort == TW_SORT_RECEIVE) {
-		tw_args_receive(&thread->saved, fd);
-		/* Its exit tells whether the answer came. */
-		if (unlikely(fd == thread->saved.sent_fd && thread->saved.unanswered))
-			thread->slow_exit = true;
+		tw_syscall_receive(thread, fd);
 	} else if (sort == TW_SORT_SEND) {
 		tw_args_sent(&thread->saved, fd, thread->call_start, 1);
+	} else if (sort == TW_SORT_SENDTO && !tw_call_is_ia32(thread->call) && !regs->r8) {
+		/* This is how the C library sends on a connection: no address to copy. */
+		tw_args_sendto(&thread->saved, fd, thread->call_start);
+		thread->saved.to_words[0] = 0;
 	} else if (sort == TW_SORT_FUTEX) {
 		if (unlikely(tw_futex_may_be_mutex(&thread->saved, regs))) {
 			copy_args(thread, regs);
@@ -75,7 +76,7 @@ void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call)
 		tw_ledger_close_running(thread, tw_clock(cpu));
 		if (thread->state != TW_USER)
 			tw_state_abandon(thread, TW_USER);
-		tw_syscall_begin(thread, tw_row_get(&thread->record, call), call);
+		tw_syscall_begin(thread, tw_row_get(&thread->record, call), call, thread->last);
 		if (tw_call_is_ia32(call))
 			thread->saved.first_arg = regs->bx;
 		tw_write_end(thread);
@@ -194,7 +195,7 @@ static bool finish_call(struct tw_cpu *cpu, struct pt_regs *regs, long ret)
 	if (unlikely(thread->state == TW_FAULT))
 		thread->record.totals[TW_UNFINISHED]++;
 	count_result(thread, ret, result);
-	tw_syscall_end(thread, thread->row);
+	tw_syscall_end(thread, thread->row, thread->last);
 	thread->slow_exit = thread->woken_calls;
 	/* A task that is being killed will not see user mode again. */
 	if (result && unlikely(fatal_signal_pending(current)))

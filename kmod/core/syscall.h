@@ -19,32 +19,42 @@ void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call);
 void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs);
 void tw_syscall_exit_slowly(struct pt_regs *regs, long ret);
 
+/* The interval before the call has been closed at @now. */
 static inline void tw_syscall_begin(struct tw_thread *thread, struct tw_row *row,
-				    unsigned int call)
+				    unsigned int call, u64 now)
 {
 	row->count++;
 	thread->row = row;
 	thread->call = call;
-	thread->call_start = thread->last;
+	thread->call_start = now;
 	tw_state_enter_call(thread);
 }
 
-static inline void tw_syscall_end(struct tw_thread *thread, struct tw_row *row)
+static inline void tw_syscall_end(struct tw_thread *thread, struct tw_row *row, u64 now)
 {
-	tw_row_note_length(row, thread->last - thread->call_start);
+	tw_row_note_length(row, now - thread->call_start);
 	thread->row = NULL;
 	thread->call = TW_CALL_NONE;
 	tw_state_leave_call(thread);
 }
 
-/* The slow paths are entered with interrupts off, and turn them on. */
+static inline void tw_syscall_receive(struct tw_thread *thread, int fd)
+{
+	tw_args_receive(&thread->saved, fd);
+	/* Its exit tells whether the answer came. */
+	if (unlikely(fd == thread->saved.sent_fd && thread->saved.unanswered))
+		thread->slow_exit = true;
+}
+
+/* A 64-bit call. The slow paths are entered with interrupts off, and turn them on. */
 static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
-						   unsigned int call)
+						   unsigned long call)
 {
 	struct tw_thread *thread;
 	struct tw_row *row;
 	struct tw_cpu *cpu;
-	u64 now;
+	u64 now, ns;
+	u8 sort;
 
 	local_irq_disable();
 	cpu = tw_this_cpu();
@@ -52,13 +62,21 @@ static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
 	if (unlikely(!thread || thread->state != TW_USER))
 		goto slowly;
 	row = tw_row_find(&thread->record, call);
-	if (unlikely(!row || !tw_clock_quickly(cpu, &now)))
+	if (unlikely(!row || !tw_ledger_age_quickly(cpu, thread, &now, &ns)))
 		goto slowly;
 	tw_write_begin(thread);
-	tw_ledger_close(thread, TW_USER, now);
-	tw_syscall_begin(thread, row, call);
+	tw_ledger_close_aged(thread, TW_USER, now, ns);
+	tw_syscall_begin(thread, row, call, now);
 	tw_write_end(thread);
-	if (tw_call_sorts[call] >= TW_SORT_HOOKED) {
+
+	sort = tw_call_sorts[call];
+	if (sort < TW_SORT_HOOKED) {
+		/* Most calls are only counted. */
+	} else if (sort == TW_SORT_RECEIVE) {
+		tw_syscall_receive(thread, regs->di);
+	} else if (sort == TW_SORT_SEND) {
+		tw_args_sent(&thread->saved, regs->di, now, 1);
+	} else {
 		tw_syscall_hook(thread, regs);
 		return;
 	}
@@ -68,8 +86,8 @@ slowly:
 	tw_syscall_enter_slowly(regs, call);
 }
 
-/* A 32-bit call has its first argument noted. */
-static inline void tw_event_ia32_enter(struct pt_regs *regs, unsigned int call)
+/* A 32-bit call, which has its first argument noted, or a number out of range. */
+static inline void tw_event_odd_syscall_enter(struct pt_regs *regs, unsigned int call)
 {
 	local_irq_disable();
 	tw_syscall_enter_slowly(regs, call);
@@ -80,23 +98,25 @@ static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret
 	struct tw_thread *thread;
 	struct tw_row *row;
 	struct tw_cpu *cpu;
-	u64 now;
+	u64 now, ns;
 
 	local_irq_disable();
 	cpu = tw_this_cpu();
 	thread = cpu->thread;
 	/* A 32-bit call's error may come without its upper half. */
-	if (unlikely(!thread || thread->state != TW_SYSCALL || thread->slow_exit ||
-		     (u32)ret >= (u32)-MAX_ERRNO || !tw_clock_quickly(cpu, &now))) {
+	if (unlikely(!thread || thread->state_and_exit != TW_SYSCALL ||
+		     (u32)ret >= (u32)-MAX_ERRNO ||
+		     !tw_ledger_age_quickly(cpu, thread, &now, &ns))) {
 		tw_syscall_exit_slowly(regs, ret);
 		return;
 	}
-	row = thread->row;
 	tw_write_begin(thread);
+	row = thread->row;
 	/* To add up every call's results costs less than to ask which are bytes. */
 	row->returned += ret;
-	row->cpu_ns += tw_ledger_close(thread, TW_SYSCALL, now);
-	tw_syscall_end(thread, row);
+	row->cpu_ns += ns;
+	tw_ledger_close_aged(thread, TW_SYSCALL, now, ns);
+	tw_syscall_end(thread, row, now);
 	tw_write_end(thread);
 	local_irq_enable();
 }

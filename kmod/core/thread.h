@@ -54,8 +54,13 @@ struct tw_woken {
 struct tw_thread {
 	/* A system call writes only these and the first totals: one cache line. */
 	unsigned int seq;
-	u8 state;			/* only state.h and state.c set it */
-	bool slow_exit;			/* this call's exit has more to do */
+	union {
+		struct {
+			u8 state;	/* only state.h and state.c set it */
+			bool slow_exit;	/* this call's exit has more to do */
+		};
+		u16 state_and_exit;	/* equals the state if the exit is quick */
+	};
 	u16 call;
 	u64 last;			/* when the open interval began */
 	struct tw_row *row;		/* of the call, if its exit is awaited */

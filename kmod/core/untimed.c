@@ -32,7 +32,7 @@ static bool fault_is_over(struct tw_thread *thread)
  * Note what the call's entry would have. Reading the task's memory under the run
  * queue's lock is safe with page faults disabled: ftrace takes user stacks there.
  */
-static void join(struct tw_thread *thread, unsigned int call)
+static __always_inline void join(struct tw_thread *thread, unsigned int call)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	enum tw_sort sort = tw_call_sorts[call];

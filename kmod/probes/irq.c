@@ -1,21 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Device handlers and softirqs. Interrupts may be on in all four probes. */
+/* Devices' handlers. Interrupts may be on in both probes. */
 #include "compat/tracepoints.h"
 #include "core/events.h"
 #include "probes/probes.h"
-
-/* The first eight have kept their numbers; RCU's has always been the last. */
-static const char *name_of_softirq(unsigned int vector)
-{
-	static const char * const names[] = {
-		"hi", "timer", "net_tx", "net_rx", "block", "irq_poll",
-		"tasklet", "sched",
-	};
-
-	if (vector < ARRAY_SIZE(names))
-		return names[vector];
-	return vector == RCU_SOFTIRQ ? "rcu" : "hrtimer";
-}
 
 /*
  * Under Xen, or with an HPET, the timer has a handler as a device does. It must
@@ -38,24 +25,10 @@ static TW_PROBE(probe_irq_exit, int irq, struct irqaction *action, int ret)
 		tw_event_irq_exit();
 }
 
-static TW_SOFTIRQ_PROBE(probe_softirq_entry)
-{
-	unsigned int number = tw_softirq_vector();
-
-	tw_event_irq_enter(TW_SOFTIRQ, number, name_of_softirq(number));
-}
-
-static TW_SOFTIRQ_PROBE(probe_softirq_exit)
-{
-	tw_event_irq_exit();
-}
-
-/* Exits first: an exit with no entry is ignored, the reverse would stick. */
+/* The exit first: an exit with no entry is ignored, the reverse would stick. */
 static struct tw_tracepoint tracepoints[] = {
 	TW_TRACEPOINT(irq_handler_exit, probe_irq_exit),
-	TW_TRACEPOINT(softirq_exit, probe_softirq_exit),
 	TW_TRACEPOINT(irq_handler_entry, probe_irq_entry),
-	TW_TRACEPOINT(softirq_entry, probe_softirq_entry),
 };
 
 int tw_irq_probes_start(void)

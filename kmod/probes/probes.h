@@ -18,6 +18,9 @@ void tw_signal_probes_stop(void);
 int tw_irq_probes_start(void);
 void tw_irq_probes_stop(void);
 
+int tw_softirq_probes_start(void);
+void tw_softirq_probes_stop(void);
+
 int tw_block_probes_start(void);
 void tw_block_probes_stop(void);
 
