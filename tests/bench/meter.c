@@ -7,12 +7,14 @@
  *   meter request            instructions per read from /dev/vda
  *   meter job COMMAND...     instructions of all tasks while COMMAND runs
  *   meter crowd N COMMAND... run COMMAND beside N sleeping threads
+ *   meter clients PORT N END send the standard input N times to a local server
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
 #include <linux/aio_abi.h>
 #include <linux/futex.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -21,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -31,6 +34,7 @@
 #define FAULTS 20000
 #define SLEEPS 1000
 #define REQUESTS 1000
+#define CLIENTS 4
 #define PAGE 4096
 #define STACK (4 * PAGE)
 
@@ -209,6 +213,53 @@ static void gather_crowd(int count)
 	}
 }
 
+static char request[1024];
+
+/* Ask @count times on one connection, each time reading until @end has come. */
+static void ask(int port, int count, const char *end)
+{
+	struct sockaddr_in server = {
+		.sin_family = AF_INET,
+		.sin_port = htons(port),
+		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
+	};
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+	char reply[16384];
+
+	if (connect(fd, (void *)&server, sizeof(server)))
+		err(1, "connect");
+	while (count--) {
+		ssize_t size = 0, got, tail;
+
+		if (write(fd, request, strlen(request)) < 0)
+			err(1, "write");
+		do {
+			got = read(fd, reply + size, sizeof(reply) - size);
+			if (got <= 0)
+				errx(1, "no whole reply");
+			size += got;
+			tail = size < 16 ? size : 16;
+		} while (!memmem(reply + size - tail, tail, end, strlen(end)));
+	}
+}
+
+static void run_clients(int port, int count, const char *end)
+{
+	int i, status;
+
+	if (read(STDIN_FILENO, request, sizeof(request) - 1) <= 0)
+		errx(1, "no request");
+	for (i = 0; i < CLIENTS; i++) {
+		if (!fork()) {
+			ask(port, count / CLIENTS, end);
+			_exit(0);
+		}
+	}
+	while (wait(&status) > 0)
+		if (status)
+			errx(1, "a client failed");
+}
+
 int main(int argc, char **argv)
 {
 	if (argc >= 2 && !strcmp(argv[1], "events")) {
@@ -228,8 +279,10 @@ int main(int argc, char **argv)
 	} else if (argc >= 4 && !strcmp(argv[1], "crowd")) {
 		gather_crowd(atoi(argv[2]));
 		run(argv + 3);
+	} else if (argc == 5 && !strcmp(argv[1], "clients")) {
+		run_clients(atoi(argv[2]), atoi(argv[3]), argv[4]);
 	} else {
-		errx(2, "usage: meter events [DIVISOR] | request | job COMMAND... | crowd N COMMAND...");
+		errx(2, "usage: meter events [DIVISOR] | request | job COMMAND... | crowd N COMMAND... | clients PORT N END");
 	}
 	return 0;
 }

@@ -81,6 +81,25 @@ $1 == "scale" {
 		scale[$2, i] = $i
 }
 
+$1 == "server" {
+	need(4, 4)
+	heading($1, sprintf("  %-10s %-28s %12s %8s %8s %9s", "server", "with", "a request",
+			    "added", "share", "switches"))
+	if ($3 == "nothing") {
+		servers[++nr_servers] = $2
+		bare[$2] = $4
+	}
+	added[$2, $3] = $4 - bare[$2]
+	printf "  %-10s %-28s %12d %8d %7.2f%% %9.2f\n", $2, $3, $4, added[$2, $3],
+	       100 * added[$2, $3] / bare[$2], $5 / 1000
+}
+
+function judge_server(name, mode, percent)
+{
+	if (name in bare)
+		judge(name " with " mode, 100 * added[name, mode] / bare[name], percent, "%")
+}
+
 $1 == "stretch" {
 	heading($1, "  longest stretches with interrupts off, in instructions")
 	printf "  %-32s %8d\n", $2, $3
@@ -91,13 +110,24 @@ END {
 	if ("taskwhy" in call) {
 		if ("syscount" in call || release ~ /^2\.6/) {
 			judge("per call", call["taskwhy"],
-			      "syscount" in call ? call["syscount"] / 5 : 300)
+			      "syscount" in call ? call["syscount"] / 5 : 280)
 			judge("per pipe hop", hop["taskwhy"],
-			      peers in hop ? hop[peers] / 6 : 1150)
+			      peers in hop ? hop[peers] / 6 : 1050)
 		}
 		judge("per minor fault", fault["taskwhy"], release ~ /^2\.6/ ? 750 : 1200)
 		judge("per call with syscalls=0", call["syscalls=0"], 0)
+		judge("per call with syscalls=auto", call["syscalls=auto"], 0)
 	}
+	if (release ~ /^2\.6/) {
+		judge_server("redis", "syscalls=1", 12.5)
+		judge_server("redis", "syscalls=auto", 3)
+		judge_server("postgres", "syscalls=1", 3)
+		judge_server("postgres", "syscalls=auto", 1)
+	}
+	for (i = 1; i <= nr_servers; i++)
+		if ((servers[i], peers) in added)
+			judge(servers[i] " against the three BPF tools", 100 * \
+			      added[servers[i], "syscalls=1"] / added[servers[i], peers], 20, "%")
 	if ((30000, 3) in scale) {
 		split("call,pipe hop,fault", names, ",")
 		for (i = 3; i <= 5; i++)

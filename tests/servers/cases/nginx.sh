@@ -39,9 +39,8 @@ start_nginx()
 	await wget -O /dev/null "http://127.0.0.1:$2/index.html"
 }
 
-provoke()
+start_server()
 {
-	. servers/load.sh
 	printf '<html>%4000s</html>\n' page >"$scratch/index.html"
 	printf 'GET /index.html HTTP/1.1\r\nHost: guest\r\n\r\n' >"$scratch/request"
 	ln -s nginx programs/bin/backend
@@ -49,5 +48,11 @@ provoke()
 	start_nginx nginx 8000 'proxy_pass http://backend; proxy_http_version 1.1;
 				proxy_set_header Connection "";'
 	server=$!
+}
+
+provoke()
+{
+	. servers/load.sh
+	start_server
 	paced_takes 145
 }

@@ -21,9 +21,8 @@ served()
 	psql -Atc 'select sum(xact_commit) from pg_stat_database'
 }
 
-provoke()
+start_server()
 {
-	. servers/load.sh
 	export PGHOST=127.0.0.1 PGUSER=postgres PGDATABASE=postgres
 	# It looks for its own files where they were installed on the host.
 	prefix=$(cat programs/prefix)
@@ -34,6 +33,12 @@ provoke()
 	su alice -c "exec $PWD/programs/bin/postgres -D $PWD/programs/data" &
 	server=$!
 	await served
+}
+
+provoke()
+{
+	. servers/load.sh
+	start_server
 	# Each connection starts a process, which first reads the catalogs.
 	settle_us=1500000
 	# So many processes cost the recorder nearly half of a shorter window.

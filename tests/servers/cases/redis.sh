@@ -18,13 +18,18 @@ flat_out()
 	exec redis-benchmark -c 20 -t get -n 100000000 -q >/dev/null
 }
 
-provoke()
+start_server()
 {
-	. servers/load.sh
 	redis-server --bind 127.0.0.1 --save '' --dir "$scratch" --loglevel warning &
 	server=$!
 	await redis-cli -e set key finis
 	printf 'GET key\r\n' >"$scratch/request"
+}
+
+provoke()
+{
+	. servers/load.sh
+	start_server
 	paced_takes 420
 	[ "$cpus" != 1 ] || take full flat_out
 }

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC1090,SC1091,SC2034,SC2154,SC2317
+# The guest's part "servers": those of tests/servers, as fast as they will go.
+# A figure is the whole node's instructions for one request, the client's included.
+
+ask_redis()
+{
+	./meter job redis-benchmark -c 20 -t get -n "$1" -q
+}
+
+ask_postgres()
+{
+	./meter job pgbench -n -S -c 4 -t $(($1 / 4)) --random-seed 1 2>&1
+}
+
+ask_nginx()
+{
+	./meter job ./meter clients 8000 "$1" '</html>' <"$scratch/request"
+	: >"$scratch/nginx.log"
+	: >"$scratch/backend.log"
+}
+
+# A request is one run of the compiler, and a build has four.
+ask_build()
+{
+	./meter job sh -c "for _ in \$(seq $(($1 / 4))); do make -s -B -j 2 -C programs/project; done"
+}
+
+switches()
+{
+	sed -n 's/^ctxt //p' /proc/stat
+}
+
+# per_request WITH: a short run is taken off, which leaves out the client's start.
+per_request()
+{
+	few=$((requests / 10))
+	short=$("ask_$server_name" $few | tail -n 1)
+	before=$(switches)
+	long=$("ask_$server_name" "$requests" | tail -n 1)
+	echo "server $server_name $1 $(((long - short) / (requests - few)))" \
+	     "$((($(switches) - before) * 1000 / requests))"
+}
+
+# for_each_server COMMAND...: with $server_name and $requests set.
+for_each_server()
+{
+	for server_name in $server_names; do
+		case $server_name in
+		redis)		requests=20000 ;;
+		postgres)	requests=4000 ;;
+		nginx)		requests=4000 ;;
+		build)		requests=40 ;;
+		esac
+		"$@"
+	done
+}
+
+start_servers()
+{
+	[ -z "${scratch:-}" ] || return 0
+	scratch=/tmp/servers server_names=${SERVERS:-redis postgres nginx build}
+	mkdir -m 1777 $scratch
+	note() { :; }
+	exec 3>&2
+	fail() { { echo "$*"; cat "$scratch/log"; } >&3; exit 1; }
+	. servers/load.sh
+	for server_name in $server_names; do
+		[ "$server_name" != build ] || continue
+		. "servers/cases/$server_name.sh"
+		start_server >$scratch/log 2>&1
+	done
+	# The first run fills the caches.
+	for_each_server warm_up
+}
+
+warm_up()
+{
+	"ask_$server_name" $((requests / 2)) >/dev/null
+}
+
+part_servers()
+{
+	start_servers
+	for_each_server per_request nothing
+	for mode in 1 auto; do
+		insmod taskwhy.ko syscalls=$mode
+		for_each_server per_request syscalls=$mode
+		rmmod taskwhy
+	done
+	if command -v syscount >/dev/null; then
+		start_bpf "syscount -L" offcputime runqlat
+		for_each_server per_request syscount+offcputime+runqlat
+		stop_bpf
+	else
+		switch_ftrace 1
+		for_each_server per_request ftrace
+		switch_ftrace 0
+	fi
+}
