@@ -352,6 +352,66 @@ static void an_untimed_exec_begins_a_record(void)
 	table_row(table_read("tasks pid=%d", pid), "state=moved");
 }
 
+static void a_run_is_timed_and_leaves_no_cost(void)
+{
+	load_auto();
+	reap(reporter_start("run --json -o report -- \"$0\" --work 1000 0"));
+	check_equal(json_number("report", "\"getppid\"", "count"), 1000);
+	check_equal(json_number("report", "", "untimed_ns"), 0);
+	check_equal(status_number("syscalls"), 0);
+	reap(reporter_start("report --json -o report -d 0.2"));
+	check_equal(json_number("report", "", "untimed_ns"), 0);
+	check_equal(status_number("syscalls"), 0);
+}
+
+static void read_at_random(void)
+{
+	static char buffer[4096];
+	struct iovec into = { buffer, sizeof(buffer) };
+	int fd = must(open("/dev/urandom", O_RDONLY));
+
+	for (;;) {
+		s64 start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		int i;
+
+		for (i = 0; clock_ns(CLOCK_THREAD_CPUTIME_ID) < start + 200 * MSEC; i++)
+			must(readv(fd, &into, 1));
+		in_calls[0] += clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+		in_calls[1] = i;
+		park();
+	}
+}
+
+/* The same work twice, in one step of a recording like the service's: sampled, then timed. */
+static void a_window_spans_a_switch(void)
+{
+	struct worker worker;
+	s64 timed_ns;
+	pid_t recorder;
+
+	load_auto();
+	in_calls = shared_alloc(2 * sizeof(*in_calls));
+	recorder = reporter_start("record -o node.tw -i 100 -s 10M");
+	sleep_ns(500 * MSEC);
+	check_equal(status_number("syscalls"), 0);
+	worker = worker_run(read_at_random);
+	lease = lease_open(100);
+	timed_ns = clock_ns(CLOCK_MONOTONIC);
+	worker_resume(&worker);
+	worker_await(&worker);
+	timed_ns = clock_ns(CLOCK_MONOTONIC) - timed_ns;
+	close(lease);
+	kill(recorder, SIGTERM);
+	reap(recorder);
+
+	reap(reporter_start("report --json -o report node.tw"));
+	check_equal(json_number("report", "\"readv\"", "count"), in_calls[1]);
+	check_near(json_number("report", "\"readv\"", "cpu_ns"), in_calls[0], 6);
+	check_near(json_number("report", "\"readv\"", "sampled_ns"), in_calls[0] / 2, 12);
+	check_near(json_number("report", "", "window_ns") - json_number("report", "", "untimed_ns"),
+		   timed_ns, 2);
+}
+
 const struct test timing_tests[] = {
 	TEST(only_under_a_lease, UNLOADED),
 	TEST(a_lease_ends_with_its_term_or_holder, UNLOADED | TIMED),
@@ -363,5 +423,7 @@ const struct test timing_tests[] = {
 	TEST(a_wait_spans_a_switch, UNLOADED | TIMED),
 	TEST(a_timed_call_ends_untimed, UNLOADED | TIMED),
 	TEST(an_untimed_exec_begins_a_record, UNLOADED | TIMED),
+	TEST(a_run_is_timed_and_leaves_no_cost, UNLOADED),
+	TEST(a_window_spans_a_switch, UNLOADED | TIMED),
 	END_OF_TESTS
 };

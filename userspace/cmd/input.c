@@ -34,7 +34,7 @@ struct window *input_window(struct input *input, char *const *recordings)
 		window = measure_recording(recordings, selection, &error);
 	else
 		window = measure_node(&selection->filter, input->duration_ns ?:
-				      DEFAULT_DURATION_NS, &error);
+				      DEFAULT_DURATION_NS, input->light, &error);
 	if (!window)
 		die("%s", error.text);
 	return window;

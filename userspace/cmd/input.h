@@ -8,6 +8,7 @@
 
 struct input {
 	uint64_t duration_ns;		/* 0 unless given */
+	bool light;			/* as in struct watch */
 	struct selection selection;
 };
 

@@ -65,7 +65,8 @@ int metrics_main(int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		INPUT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
-	struct input input = { .duration_ns = 0 };
+	/* From cron, it measures nearly all the time. */
+	struct input input = { .light = true };
 	struct strbuf text = STRBUF_INIT;
 	const char *path = NULL;
 	struct window *window;

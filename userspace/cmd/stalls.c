@@ -226,7 +226,8 @@ static int take(void *context, struct snapshot *snapshot, struct error *error)
 static void follow(struct request *request)
 {
 	struct watch watch = {
-		.interval_ns = NSEC_PER_SEC, .take = take, .context = request
+		.interval_ns = NSEC_PER_SEC, .light = !request->input.duration_ns,
+		.take = take, .context = request
 	};
 	struct error error;
 

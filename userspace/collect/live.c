@@ -12,10 +12,14 @@
 #include "util/clock.h"
 
 #define MAX_COMMAND 1024
+/* The module's longest lease, and how late a snapshot can be on an overloaded node. */
+#define MAX_LEASE_NS	(86400 * NSEC_PER_SEC)
+#define LATENESS_NS	(60 * NSEC_PER_SEC)
 
 struct live {
 	int folder;			/* of the module's tables, or -1 */
 	struct error why;		/* if there is none */
+	int lease;			/* on timed calls, or -1 */
 	struct procfs *procfs;
 	struct map activity;
 	size_t nr_snapshots;
@@ -57,14 +61,33 @@ struct live *live_open(int pid, struct error *error)
 	live = xzalloc(sizeof(*live));
 	live->pid = process;
 	live->folder = module_open(&live->why);
+	live->lease = -1;
 	live->procfs = procfs_new();
 	return live;
+}
+
+void live_time_calls(struct live *live, uint64_t ns)
+{
+	if (ns && live->folder >= 0) {
+		ns = min_u64(ns, MAX_LEASE_NS);
+		live->lease = module_time_calls(live->folder, live->lease,
+						(ns + NSEC_PER_SEC - 1) / NSEC_PER_SEC);
+	} else if (live->lease >= 0) {
+		close(live->lease);
+		live->lease = -1;
+	}
+}
+
+void live_time_calls_past(struct live *live, uint64_t ns)
+{
+	live_time_calls(live, min_u64(ns, MAX_LEASE_NS) + LATENESS_NS);
 }
 
 void live_close(struct live *live)
 {
 	if (!live)
 		return;
+	live_time_calls(live, 0);
 	snapshot_put(live->first_facts);
 	if (live->folder >= 0)
 		close(live->folder);

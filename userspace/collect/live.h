@@ -16,6 +16,11 @@ struct snapshot *live_snapshot(struct live *live, struct error *error);
 struct table *live_status(const struct live *live);
 void live_close(struct live *live);
 
+/* With syscalls=auto, have calls timed from now for @ns, if the module agrees. 0 ends it. */
+void live_time_calls(struct live *live, uint64_t ns);
+/* The same until a snapshot that is due in @ns has surely been taken. */
+void live_time_calls_past(struct live *live, uint64_t ns);
+
 /*
  * To study a command, pass its events on, the first before the first snapshot.
  * Unless @may_restart, live_new_origin() never makes a step from the module void.

@@ -17,11 +17,12 @@ static struct window *finish(struct window *window, int result,
 	return NULL;
 }
 
-struct window *measure_node(const struct filter *filter, uint64_t ns, struct error *error)
+struct window *measure_node(const struct filter *filter, uint64_t ns, bool light,
+			    struct error *error)
 {
 	struct window *window = window_new(filter);
 	struct watch watch = {
-		.progress = "Measuring", .take = take, .context = window
+		.light = light, .progress = "Measuring", .take = take, .context = window
 	};
 
 	return finish(window, watch_node(&watch, filter_sole_pid(filter), ns, error), error);

@@ -7,7 +7,8 @@
 #include "model/window.h"
 
 /* The node, for @ns or until SIGINT; shows progress on a terminal. */
-struct window *measure_node(const struct filter *filter, uint64_t ns, struct error *error);
+struct window *measure_node(const struct filter *filter, uint64_t ns, bool light,
+			    struct error *error);
 
 /* The command's next run; see the window's status, and watch_command(). */
 struct window *measure_command(const struct command *command, struct error *error);

@@ -222,6 +222,22 @@ struct snapshot *module_snapshot(int folder, bool *torn, struct error *error)
 	}
 }
 
+int module_time_calls(int folder, int lease, unsigned int seconds)
+{
+	char text[16];
+	int length = snprintf(text, sizeof(text), "%u", seconds);
+
+	if (lease >= 0 && write(lease, text, length) == length)
+		return lease;
+	if (lease >= 0)
+		close(lease);
+	lease = openat(folder, "timing", O_WRONLY | O_CLOEXEC);
+	if (lease < 0 || write(lease, text, length) == length)
+		return lease;
+	close(lease);
+	return -1;
+}
+
 int module_new_tag(int folder, uint64_t *tag, struct error *error)
 {
 	int fd = openat(folder, "run", O_RDWR | O_CLOEXEC);

@@ -17,6 +17,12 @@ struct table *module_table(int folder, const char *name, struct error *error);
  */
 struct snapshot *module_snapshot(int folder, bool *torn, struct error *error);
 
+/*
+ * Have calls timed for @seconds, under @lease or, if that is -1 or has gone with its
+ * module, under a new one. Returns the lease, to close; -1 if it is refused.
+ */
+int module_time_calls(int folder, int lease, unsigned int seconds);
+
 /* A new tag, which lasts until the descriptor that is returned is closed. */
 int module_new_tag(int folder, uint64_t *tag, struct error *error);
 /* Adds the table "tags": @tag, and those that were opened under it. */

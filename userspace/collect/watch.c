@@ -13,6 +13,8 @@
 #define COST_RATIO	30
 #define FIRST_LOOK_NS	(300 * NSEC_PER_MSEC)
 #define MAX_INTERVAL_NS	(10 * NSEC_PER_SEC)
+/* A light watch has calls timed for so long from the start of a loss. */
+#define LOSS_TIMING_NS	(15 * NSEC_PER_SEC)
 
 struct session {
 	const struct watch *watch;
@@ -20,6 +22,8 @@ struct session {
 	uint64_t start_ns, cost_ns;
 	sigset_t signals, old_mask;
 	struct vigil vigil;
+	uint64_t timed_loss_ns;		/* when the loss began that was last timed */
+	uint64_t timed_until_ns;
 };
 
 static int hand_over(const struct session *session, struct snapshot *snapshot,
@@ -37,6 +41,16 @@ static int hand_over(const struct session *session, struct snapshot *snapshot,
 	return result ?: watch->take(watch->context, snapshot, error);
 }
 
+/* The lease is a short one, so that a reporter that is stopped soon costs nothing. */
+static void keep_calls_timed(const struct session *session)
+{
+	const struct watch *watch = session->watch;
+
+	if (!watch->light)
+		live_time_calls_past(session->live, watch->interval_ns ?:
+				     MAX_INTERVAL_NS + 2 * COST_RATIO * session->cost_ns);
+}
+
 /* One between the first and the last is @optional: the next makes up for it. */
 static int take_snapshot(struct session *session, bool optional,
 			 struct error *error)
@@ -51,6 +65,8 @@ static int take_snapshot(struct session *session, bool optional,
 	}
 	snapshot_put(snapshot);
 	session->cost_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - before;
+	if (optional)
+		keep_calls_timed(session);
 	return result;
 }
 
@@ -132,6 +148,25 @@ static struct vitals read_vitals(const struct session *session, uint64_t *cost_n
 	return vitals;
 }
 
+/* Only with an extra snapshot, whose rationing thus bounds this cost too. */
+static void time_new_loss(struct session *session, uint64_t now_ns)
+{
+	uint64_t rang_ns = session->vigil.rang_ns;
+
+	if (session->watch->light && rang_ns && rang_ns != session->timed_loss_ns) {
+		live_time_calls(session->live, LOSS_TIMING_NS);
+		session->timed_loss_ns = rang_ns;
+		session->timed_until_ns = now_ns + LOSS_TIMING_NS;
+	}
+}
+
+/* An open lease in debugfs would keep the module from being unloaded. */
+static void end_timing_of_loss(struct session *session, uint64_t now_ns)
+{
+	if (session->watch->light && (!session->vigil.rang_ns || now_ns > session->timed_until_ns))
+		live_time_calls(session->live, 0);
+}
+
 /* Waits until @due, which it brings forward for a loss. Returns false on a signal. */
 static bool keep_vigil(struct session *session, uint64_t *due, uint64_t ns)
 {
@@ -144,7 +179,9 @@ static bool keep_vigil(struct session *session, uint64_t *due, uint64_t ns)
 		if (!wait_with_progress(session, look, ns))
 			return false;
 		vitals = read_vitals(session, &cost_ns);
+		end_timing_of_loss(session, vitals.at_ns);
 		if (vigil_look(vigil, &vitals)) {
+			time_new_loss(session, vitals.at_ns);
 			*due = look;
 			return true;
 		}
@@ -167,6 +204,7 @@ int watch_node(const struct watch *watch, int pid, uint64_t ns,
 	if (!session.live)
 		return -1;
 	block_signals(&session);
+	keep_calls_timed(&session);
 	session.start_ns = clock_ns(CLOCK_MONOTONIC);
 	end = ns ? session.start_ns + ns : UINT64_MAX;
 	result = take_snapshot(&session, false, error);
@@ -249,6 +287,7 @@ int watch_command(const struct watch *watch, const struct command *command,
 		return fail(error, "%s", "");
 	session.live = live_open(0, error);
 	live_prepare(session.live, command, &event, watch->restart);
+	keep_calls_timed(&session);
 	result = take_snapshot(&session, false, error) ?:
 		 follow_command(&session, command, error);
 	live_close(session.live);

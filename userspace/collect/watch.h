@@ -11,6 +11,8 @@ struct watch {
 	uint64_t interval_ns;
 	/* With an interval, of the node: between snapshots during a loss, or 0. */
 	uint64_t fine_ns;
+	/* It goes on for good, so it has calls timed only when a loss begins. */
+	bool light;
 	/* Shown on a terminal while it waits, such as "Measuring"; or NULL. */
 	const char *progress;
 	/* Gets each snapshot in turn. A result other than 0 is a failure. */

@@ -16,7 +16,7 @@ static const struct {
 	const char *name, *usual;
 } parameters[] = {
 	{ "syscalls", "Y" }, { "faults", "Y" }, { "proc", "Y" },
-	{ "sample_hz", "99" }, { "linger", "10" },
+	{ "sample_hz", "99" }, { "linger", "10" }, { "user_timing", "300" },
 	{ "max_threads", "131072" }, { "max_processes", "131072" },
 	{ "max_calls", "2097152" }, { "max_details", "65536" },
 };
@@ -126,8 +126,13 @@ static void check_features(struct visit *visit, const struct table *status)
 		{ "faults", "Page faults are not timed" },
 		{ "sample_hz", "Kernel stacks are not sampled" },
 	};
+	bool is_auto = streq(table_value(status, "syscalls_mode"), "auto");
 
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+	if (is_auto)
+		visit_say(visit, FINE,
+			  "System calls are timed only for a live report, and when the service sees a loss begin (syscalls=auto). Just now they are%s.",
+			  table_value_u64(status, "syscalls") ? "" : " not");
+	for (size_t i = is_auto; i < ARRAY_SIZE(features); i++)
 		if (!table_value_u64(status, features[i].name))
 			visit_say(visit, NOTE, "%s (%s=0).", features[i].loss,
 				  features[i].name);

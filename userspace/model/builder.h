@@ -10,6 +10,7 @@
  * diff_counters.c  subtracts the tables that drop nothing: states, calls, faults
  * diff_details.c   subtracts the tables whose rows the module merges: culprits,
  *                  waits, samples and targets
+ * untimed.c        divides the time of calls that were only sampled
  * stalls.c         gathers single long waits
  * deaths.c         gathers the processes that a signal ended
  * timeline.c       adds up the node's CPU time, and keeps points for trends
@@ -179,6 +180,11 @@ void waits_end(struct window *window, const struct reading *last);
 void drop_late_waits(struct window *window, const struct reading *last);
 /* Makes the culprits and the waits add up to the ledger. */
 void balance_details(struct window *window, struct process *process);
+
+void untimed_add_step(struct window *window, const struct snapshot *earlier,
+		      const struct snapshot *later, uint64_t step_ns);
+void untimed_finish(const struct window *window, struct process *process);
+void untimed_note(struct window *window);
 
 void stalls_add_ended(struct window *window, const struct reading *earlier,
 		      const struct reading *later);

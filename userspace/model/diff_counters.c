@@ -161,7 +161,7 @@ static void apply_open_call(const struct side *side, const struct record *record
 static void rename_joining_write(const struct window *window,
 			 const struct record *record, union row *row)
 {
-	if (window->scope == SCOPE_RUN && record->tag && !row->call.count &&
+	if (window->scope == SCOPE_RUN && record->tag && !row->call.count && row->call.cpu_ns &&
 	    streq(row->call.name, "write")) {
 		row->call.name = "execve";
 		row->call.bytes = 0;

@@ -53,7 +53,8 @@ static void note_module(struct window *window)
 		note(window,
 		     "The module is version %s and this reporter %s; what only one of them knows is left out.",
 		     version, TASKWHY_VERSION);
-	if (!window->has_syscalls)
+	untimed_note(window);
+	if (!window->has_syscalls && !window->untimed_ns)
 		note(window,
 		     "Calls are not timed (syscalls=0), so user and kernel time are split by the kernel's ticks.");
 	if (!window->has_faults)

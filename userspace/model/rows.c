@@ -17,6 +17,7 @@ static const struct field call_fields[] = {
 	SUM(call, blocked_ns),
 	SUM(call, runqueue_ns),
 	SUM(call, bytes),
+	SUM(call, sampled_ns),
 	KEPT(call, longest_ns, "longest_ns", LONGEST),
 };
 

@@ -91,6 +91,7 @@ struct call {
 	uint64_t count, errors;
 	uint64_t cpu_ns, blocked_ns, runqueue_ns, longest_ns;
 	uint64_t bytes;			/* 0 also if it moves none, or is not known */
+	uint64_t sampled_ns;		/* the part of cpu_ns whose calls were not counted */
 };
 
 struct call_error {
@@ -248,6 +249,13 @@ static inline uint64_t call_bytes_each(const struct call *call)
 	uint64_t good = sub_u64(call->count, call->errors);
 
 	return good ? call->bytes / good + !!(call->bytes % good) : 0;
+}
+
+/* The mean CPU time of the calls that were timed; 0 if all were only sampled. */
+static inline uint64_t call_ns_each(const struct call *call)
+{
+	return call->sampled_ns && !call->count ? 0 :
+	       sub_u64(call->cpu_ns, call->sampled_ns) / (call->count ?: 1);
 }
 
 const struct call *usage_call(const struct usage *usage, const char *name);

@@ -93,6 +93,7 @@ static void add_step(struct window *window, struct reading *earlier,
 	notes_count_refusals(window, earlier->snapshot, later->snapshot);
 	repairs_count_status(window, earlier->snapshot, later->snapshot);
 	note_source(window->state, later->snapshot, ns);
+	untimed_add_step(window, earlier->snapshot, later->snapshot, ns);
 	window->ns += ns;
 	window->state->nr_steps++;
 }
@@ -252,9 +253,11 @@ static void describe_node(struct window *window)
 			*snapshot_about(last, "wait_status");
 	window->status = snapshot_about_u64(last, "wait_status") & 0xffff;
 	window->module = window->state->last_of_module;
-	window->has_syscalls = is_on(window, "syscalls");
 	window->has_faults = is_on(window, "faults");
 	window->has_samples = is_on(window, "sample_hz");
+	window->has_syscalls = is_on(window, "syscalls");
+	if (streq(snapshot_status(window->state->last_of_module, "syscalls_mode"), "auto"))
+		window->has_syscalls = window->has_samples || window_timed_ns(window);
 	window->own_view = streq(snapshot_status(last, "view"), "own");
 }
 
@@ -277,6 +280,7 @@ static void finish_process(struct window *window, struct process *process)
 	struct thread *thread;
 
 	names_finish(window, process);
+	untimed_finish(window, process);
 	balance_details(window, process);
 	usage_sort(&process->usage);
 	vec_for_each(thread, &process->threads)

@@ -160,6 +160,8 @@ struct window {
 	 * enough that it was loaded for a part of the window.
 	 */
 	bool module, has_syscalls, has_faults, has_samples;
+	/* With syscalls=auto, for how long calls were only sampled. */
+	uint64_t untimed_ns;
 	bool own_view;			/* other users' tasks are not listed */
 	/* CPU time of the command's processes that the module hid from the user. */
 	uint64_t hidden_ns;
@@ -210,6 +212,12 @@ void window_free(struct window *window);
  */
 const struct process *window_process(const struct window *window,
 				     uint64_t serial, int pid);
+
+/* The part of the window in which calls were counted, if it has them at all. */
+static inline uint64_t window_timed_ns(const struct window *window)
+{
+	return sub_u64(window->ns, window->untimed_ns);
+}
 
 /* NULL if @process has no such thread, or @tid is 0. */
 const struct thread *process_thread(const struct process *process, uint64_t tid);

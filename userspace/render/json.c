@@ -255,6 +255,8 @@ static void put_calls(json_object *report, const struct usage *usage)
 		json_put_u64(item, "blocked_ns", call->blocked_ns);
 		json_put_u64(item, "runqueue_ns", call->runqueue_ns);
 		json_put_u64(item, "longest_ns", call->longest_ns);
+		if (call->sampled_ns)
+			json_put_u64(item, "sampled_ns", call->sampled_ns);
 		if (call->bytes)
 			json_put_u64(item, "bytes", call->bytes);
 		errnos = json_put_object(item, "errnos");
@@ -423,6 +425,7 @@ void render_json(FILE *file, const struct window *window,
 	put_cpu_time(report, &window->cpu_time);
 	put_totals(report, &window->total);
 	put_calls(report, &window->total);
+	json_put_u64(report, "untimed_ns", window->untimed_ns);
 	put_culprits(report, window);
 	put_waits(report, &window->total);
 	put_processes(report, window);

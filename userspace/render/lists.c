@@ -87,6 +87,11 @@ static bool has_bytes(const struct usage *usage)
 	return false;
 }
 
+static bool is_counted(const struct call *call)
+{
+	return call->count || call->cpu_ns > call->sampled_ns;
+}
+
 struct grid calls_grid(const struct usage *usage, size_t most)
 {
 	struct grid grid = { .nr_columns = 0 };
@@ -107,12 +112,12 @@ struct grid calls_grid(const struct usage *usage, size_t most)
 		if (call_i >= most || (most != SIZE_MAX && !call->cpu_ns))
 			break;
 		grid_cell(&grid, "%s", call->name);
-		grid_cell(&grid, "%s", human_count(call->count));
-		grid_cell(&grid, "%s", human_ns(call->cpu_ns));
-		grid_cell(&grid, "%s", human_ns(call->cpu_ns / (call->count ?: 1)));
+		grid_cell(&grid, "%s", is_counted(call) ? human_count(call->count) : "-");
+		grid_cell(&grid, "%s%s", call->sampled_ns ? "~" : "", human_ns(call->cpu_ns));
+		grid_cell(&grid, "%s", is_counted(call) ? human_ns(call_ns_each(call)) : "-");
 		grid_cell(&grid, "%s", human_ns(call->runqueue_ns));
 		grid_cell(&grid, "%s", human_ns(call->blocked_ns));
-		grid_cell(&grid, "%s", human_count(call->errors));
+		grid_cell(&grid, "%s", is_counted(call) ? human_count(call->errors) : "-");
 		grid_cell(&grid, "%s", top_error(usage, call->name));
 		if (with_bytes)
 			grid_cell(&grid, "%s", call->bytes ? human_bytes(call_bytes_each(call)) : "");

@@ -190,6 +190,11 @@ static void put_ledgers(struct sheet *sheet)
 	sums_release(&programs);
 }
 
+static double call_rate(const struct sheet *sheet, uint64_t count)
+{
+	return 1e9 * count / (window_timed_ns(sheet->window) ?: 1);
+}
+
 static void put_calls(struct sheet *sheet, const struct usage *usage)
 {
 	struct sums sums = { .list = VEC_INIT };
@@ -201,15 +206,17 @@ static void put_calls(struct sheet *sheet, const struct usage *usage)
 		sums_add(&sums, call->name, "", call->cpu_ns);
 	put_largest(sheet, &sums, threads);
 
+	if (sheet->window->untimed_ns && !window_timed_ns(sheet->window))
+		return;
 	begin(sheet, "syscalls_per_second", "call", NULL, "System calls made.");
 	vec_for_each(call, &usage->calls)
 		sums_add(&sums, call->name, "", call->count);
-	put_largest(sheet, &sums, rate);
+	put_largest(sheet, &sums, call_rate);
 
 	begin(sheet, "syscall_errors_per_second", "call", "errno", "System calls that failed.");
 	vec_for_each(error, &usage->errors)
 		sums_add(&sums, error->call, error->name, error->count);
-	put_largest(sheet, &sums, rate);
+	put_largest(sheet, &sums, call_rate);
 }
 
 static void put_scheduling(struct sheet *sheet, const struct usage *usage)

@@ -83,6 +83,8 @@ int feed_open(struct feed *feed, const struct filter *filter, char *const *recor
 	if (*recordings)
 		return open_recording(feed, recordings, error);
 	feed->live = live_open(filter_sole_pid(filter), error);
+	if (feed->live)
+		live_time_calls_past(feed->live, 0);
 	return feed->live && take_snapshot(feed, error) > 0 ? 0 : -1;
 }
 

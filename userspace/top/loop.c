@@ -30,6 +30,8 @@ static uint64_t update(struct top *top, uint64_t interval_ns)
 	cost_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns;
 	if (!interval_ns)
 		interval_ns = max_u64(DEFAULT_INTERVAL_NS, COST_RATIO * cost_ns);
+	if (top->feed.live)
+		live_time_calls_past(top->feed.live, interval_ns);
 	return clock_ns(CLOCK_MONOTONIC) + interval_ns;
 }
 

@@ -291,6 +291,7 @@ struct call loss_call(const struct loss *loss, const char *name)
 			sum.errors += call->errors;
 			sum.bytes += call->bytes;
 			sum.cpu_ns += call->cpu_ns;
+			sum.sampled_ns += call->sampled_ns;
 			sum.blocked_ns += call->blocked_ns;
 		}
 	}

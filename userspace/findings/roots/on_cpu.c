@@ -13,6 +13,14 @@ static bool is_interrupts(const struct loss *loss)
 	return streq(loss->row->id, "interrupts");
 }
 
+/* Samples alone do not tell calls that are wasted from those that move data. */
+static bool is_uncounted(const struct loss *loss)
+{
+	struct call call = loss_call(loss, loss->largest->call);
+
+	return call.sampled_ns && !call.count;
+}
+
 static unsigned int problem_percent(const struct inquiry *inquiry, const struct loss *loss)
 {
 	const struct program *work = work_of(inquiry->graph, loss->process);
@@ -26,6 +34,8 @@ static unsigned int problem_percent(const struct inquiry *inquiry, const struct 
 		       has_traffic(inquiry->graph, work) ?
 		       OWN_TRAFFIC_PERCENT : INTERRUPT_PERCENT;
 	if (!inquiry->window->has_syscalls && !*loss->largest->call)
+		return UNTIMED_SYSTEM_PERCENT;
+	if (is_uncounted(loss))
 		return UNTIMED_SYSTEM_PERCENT;
 	return work->is_job ? JOB_SYSTEM_PERCENT : SYSTEM_PERCENT;
 }

@@ -72,8 +72,13 @@ static void say_count(struct finding *finding, const struct window *window,
 		finding_evidence(finding, "%s %s%s (%s a second), %s of CPU each",
 				 human_count(call.count),
 				 streq(call.name, "page_fault") ? "" : "calls of ",
-				 call_words(call.name), human_count(per_second(window, call.count)),
-				 human_ns(call.cpu_ns / call.count));
+				 call_words(call.name),
+				 human_count(streq(call.name, "page_fault") ? per_second(window, call.count) :
+					     calls_per_second(window, call.count)),
+				 human_ns(call_ns_each(&call)));
+	if (call.sampled_ns)
+		finding_evidence(finding, "%s of the time in %s is estimated from samples, and its calls were not counted",
+				 human_share(call.sampled_ns, call.cpu_ns), call_words(call.name));
 	if (call.count > 1 && call.bytes)
 		finding_evidence(finding, "they moved %s, on average %s each",
 				 human_bytes(call.bytes), human_bytes(call_bytes_each(&call)));
@@ -177,7 +182,8 @@ static void say_other_calls(struct finding *finding, const struct vec *parts)
 static uint64_t churn(const struct window *window, const struct loss *loss)
 {
 	uint64_t clones = loss_call(loss, "clone").count + loss_call(loss, "clone3").count;
-	uint64_t rate = per_second(window, min_u64(clones, sub_u64(loss->nr_threads, loss->count)));
+	uint64_t rate = min_u64(calls_per_second(window, clones),
+				per_second(window, sub_u64(loss->nr_threads, loss->count)));
 
 	return rate >= CHURN_PER_SECOND && clones >= CHURN_PER_SECOND ? rate : 0;
 }
@@ -202,8 +208,10 @@ static void advise_generally(struct inquiry *inquiry, struct finding *finding,
 		finding_advice(finding, "Most of these faults end in a signal: look for a program that handles SIGSEGV by design, or in a loop.");
 	else if (loss->row->advice)
 		say_row_advice(inquiry, finding, loss);
-	else if (!window->has_syscalls)
+	else if (!window->has_syscalls && !window->untimed_ns)
 		finding_advice(finding, "To see in which call, load the module without syscalls=0.");
+	else if (!window_timed_ns(window))
+		finding_advice(finding, "Calls were not timed. A live report counts them, and tells their errors and targets.");
 	else
 		finding_advice(finding, "No known cause fits. Check that the program needs these calls, and so many of them; the kernel functions say what they do.");
 	if (!finding->observation && window->has_samples && loss->count == 1 &&
