@@ -50,6 +50,7 @@ struct tw_cpu_bulk {
 	struct tw_target target;
 	char path[TW_PATH_BUFFER];
 	struct tw_share shares[TW_MAX_CULPRITS];
+	char cgroup_paths[TW_CGROUP_PATHS_ROOM];
 
 	struct tw_thread overflow ____cacheline_aligned;
 };

@@ -160,6 +160,7 @@ static noinline void record_death(int signal)
 	record = thread ? &thread->record : NULL;
 	if (record && record->kind == TW_THREAD && is_first_to_tell(record->into)) {
 		death.serial = record->into->record.serial;
+		death.program = record->into->record.into->record.serial;
 		death.ppid = record->into->ppid;
 		death.at = tw_clock(tw_this_cpu());
 		death.quota = record->quota;

@@ -23,7 +23,7 @@ enum tw_death_class {
 #define TW_RING_DEATHS 64
 #define TW_DEATHS (TW_DEATH_CLASSES * TW_RING_DEATHS)
 
-enum tw_origin {
+enum tw_signal_origin {
 	TW_ORIGIN_UNKNOWN,
 	TW_ORIGIN_TASK,
 	TW_ORIGIN_KERNEL,
@@ -40,7 +40,7 @@ struct tw_sending {
 
 struct tw_death {
 	u64 id;				/* 0 for an empty slot */
-	u64 serial;
+	u64 serial, program;
 	u64 at;
 	u64 peak_bytes;
 	struct tw_quota *quota;

@@ -36,7 +36,7 @@ static u64 mix_peer(u64 hash, const struct tw_peer *peer)
 {
 	if (peer->serial)
 		return tw_hash_mix(hash, peer->serial);
-	hash = tw_hash_mix(hash, (u64)peer->owner.uid << 32 | peer->owner.gid);
+	hash = tw_hash_mix(hash ^ peer->cgroups, (u64)peer->owner.uid << 32 | peer->owner.gid);
 	hash = tw_hash_mix(hash, (u64)peer->owner.domain << 32 | peer->kind << 1 |
 			   peer->owner.private);
 	return mix_words(hash, peer->comm, sizeof(peer->comm));

@@ -18,6 +18,14 @@
 #define IDLE_GROUPS_PER_USER 256
 
 /*
+ * A program's groups with an origin are kept empty for long enough for a recorder to
+ * read them. Those that tell the ancestors apart may have half of the room.
+ */
+#define ORIGIN_LIFE (120 * HZ)
+#define IDLE_ORIGINS 2048
+#define IDLE_ORIGINS_PER_USER 256
+
+/*
  * Open tables put folding off. On an overloaded node a snapshot can take a
  * minute, so the hold lasts for as long as tables are being read, up to MAX_HOLD.
  * The memory that it costs is bounded by MAX_BACKLOG records.
@@ -40,9 +48,10 @@ static bool put_off;
 
 static LIST_HEAD(ended);	/* threads, the oldest first */
 static LIST_HEAD(kept);		/* childless groups, the oldest first */
+static LIST_HEAD(origins);	/* likewise, those with an origin */
 static LIST_HEAD(due);		/* records to fold as soon as may be */
 static LIST_HEAD(pinned);	/* due records that a reader has pinned */
-static unsigned int ended_count, kept_count, due_count;
+static unsigned int ended_count, kept_count, origins_count, due_count;
 static unsigned int pinned_count, newly_pinned;	/* in the last pass; in this */
 static bool kept_too_many;
 static u32 tags_epoch;
@@ -93,6 +102,9 @@ static void dequeue(struct tw_record *record)
 		due_count--;
 	} else if (tw_is_thread(record)) {
 		ended_count--;
+	} else if (tw_has_origin(record)) {
+		origins_count--;
+		record->quota->idle_origins--;
 	} else {
 		kept_count--;
 		record->quota->idle_groups--;
@@ -108,6 +120,29 @@ static void make_due(struct tw_record *record)
 	due_count++;
 }
 
+static bool is_one_origin_too_many(struct tw_record *record)
+{
+	unsigned int weight = tw_group_of(record)->key.origin.ancestors[0] ? 2 : 1;
+
+	return weight * origins_count > IDLE_ORIGINS ||
+	       weight * record->quota->idle_origins > IDLE_ORIGINS_PER_USER;
+}
+
+static void keep_origin(struct tw_record *record)
+{
+	tw_group_of(record)->emptied_at = jiffies;
+	list_add_tail(&record->queue, &origins);
+	origins_count++;
+	record->quota->idle_origins++;
+	if (is_one_origin_too_many(record))
+		kept_too_many = true;
+}
+
+static bool is_expired(struct tw_record *origin)
+{
+	return time_after(jiffies, tw_group_of(origin)->emptied_at + ORIGIN_LIFE);
+}
+
 /* A program or an owner may get new children, so it is worth keeping. */
 static void group_emptied(struct tw_record *record)
 {
@@ -116,6 +151,10 @@ static void group_emptied(struct tw_record *record)
 		return;
 	}
 	dequeue(record);
+	if (tw_has_origin(record)) {
+		keep_origin(record);
+		return;
+	}
 	list_add_tail(&record->queue, &kept);
 	kept_count++;
 	record->quota->idle_groups++;
@@ -183,6 +222,19 @@ static bool is_awaited(struct tw_record *record)
 	return record->kind == TW_OWNER && record->tag && !tw_tag_is_closed(record->tag);
 }
 
+static void choose_origins(void)
+{
+	struct tw_record *record, *next;
+
+	list_for_each_entry_safe(record, next, &origins, queue) {
+		if (READ_ONCE(tw_group_of(record)->children))
+			dequeue(record);
+		else if (is_expired(record) || is_one_origin_too_many(record) ||
+			 tw_tag_is_closed(record->tag) || short_of_records(record->quota))
+			make_due(record);
+	}
+}
+
 static void choose_groups(void)
 {
 	u32 epoch = READ_ONCE(tw_tags_epoch);
@@ -190,10 +242,13 @@ static void choose_groups(void)
 	unsigned int evicted = 0;
 
 	if (!kept_too_many && epoch == tags_epoch &&
+	    (list_empty(&origins) ||
+	     !is_expired(list_first_entry(&origins, struct tw_record, queue))) &&
 	    !tw_pool_tight(TW_POOL_GROUPS, NULL) && !tw_pool_tight(TW_POOL_BLOCKS, NULL))
 		return;
 	kept_too_many = false;
 	tags_epoch = epoch;
+	choose_origins();
 	list_for_each_entry_safe(record, next, &kept, queue) {
 		if (READ_ONCE(tw_group_of(record)->children))
 			dequeue(record);

@@ -3,10 +3,15 @@
  * A group is the record of a process, a program, a user or the node. It takes in
  * the records below it as they end. Its lock guards its totals and its details;
  * only the worker thread writes its counter rows.
+ *
+ * A program has up to three groups, each above the one before: for its processes of
+ * one origin (origin.h), for those in the same cgroups, and for all of them.
  */
 #ifndef TW_GROUP_H
 #define TW_GROUP_H
 
+#include "compat/cgroups.h"
+#include "core/origin.h"
 #include "core/record.h"
 
 enum tw_detail_table {
@@ -38,6 +43,7 @@ struct tw_group_key {
 	u32 exec_id;
 	char comm[TASK_COMM_LEN];	/* of a program */
 	char parent[TASK_COMM_LEN];
+	struct tw_origin origin;	/* of a process, only its cgroups */
 };
 
 struct tw_group {
@@ -51,15 +57,26 @@ struct tw_group {
 	u32 ppid;
 	u32 wanted_tag;			/* for a process's threads to move to */
 
+	unsigned int forks;		/* of a process; see origin.c */
+	unsigned long emptied_at;	/* jiffies; the worker's own */
+
 	tw_spinlock_t lock;
 	bool death_told;		/* it is in deaths.c's rings */
 	struct tw_details details[TW_DETAIL_TABLES];
 	struct tw_detail *detail_buckets[TW_DETAIL_BUCKETS];
+
+	char cgroup_paths[TW_CGROUP_PATHS_SIZE];	/* with an origin; fixed at birth */
 };
 
 static inline struct tw_group *tw_group_of(struct tw_record *record)
 {
 	return container_of(record, struct tw_group, record);
+}
+
+/* Whether it is one of the two lower groups of a program. */
+static inline bool tw_has_origin(struct tw_record *record)
+{
+	return record->kind == TW_PROGRAM && tw_group_of(record)->key.origin.cgroups;
 }
 
 /* The nearest other tag above the record's own. The tree has a fixed depth. */

@@ -9,8 +9,8 @@
 #include "core/tags.h"
 #include "core/tree.h"
 
-/* The most groups that a thread needs: its owners, a program and a process. */
-#define MAX_ANCESTORS (TW_TAG_DEPTH + 3)
+/* The most groups that a thread needs: its owners, a program's three and a process. */
+#define MAX_ANCESTORS (TW_TAG_DEPTH + 5)
 
 struct tw_group tw_node;
 
@@ -74,6 +74,11 @@ static void climb(struct tw_group_key *key, const struct tw_identity *id)
 		key->exec_id = 0;
 		memcpy(key->comm, id->comm, TASK_COMM_LEN);
 		memcpy(key->parent, id->parent, TASK_COMM_LEN);
+		key->origin = id->origin;
+	} else if (key->origin.ancestors[0]) {
+		memset(key->origin.ancestors, 0, sizeof(key->origin.ancestors));
+	} else if (key->origin.cgroups) {
+		key->origin.cgroups = 0;
 	} else if (key->kind == TW_PROGRAM) {
 		key->kind = TW_OWNER;
 		memset(key->comm, 0, TASK_COMM_LEN);
@@ -98,6 +103,7 @@ struct tw_group *tw_groups_get_process(struct tw_thread *thread,
 		.tag = id->tag,
 		.pid = thread->record.pid,
 		.exec_id = id->exec_id,
+		.origin.cgroups = id->origin.cgroups,
 	};
 	struct tw_group *missing[MAX_ANCESTORS], *above = &tw_node, *group;
 	struct tw_quota *quota = thread->record.quota;
@@ -126,14 +132,16 @@ struct tw_group *tw_groups_get_process(struct tw_thread *thread,
 		key = group->key;
 		init_group(group, &key, above);
 		group->record.kernel = thread->record.kernel && key.kind != TW_OWNER;
+		if (tw_has_origin(&group->record))
+			memcpy(group->cgroup_paths, id->cgroup_paths, TW_CGROUP_PATHS_SIZE);
 		hlist_add_head(&group->hash, group_bucket(&key));
 		above = group;
 	}
 	memcpy(above->record.comm, id->comm, TASK_COMM_LEN);
 	above->record.early = thread->record.early;
 	above->record.totals[TW_PROCESSES] = 1;
-	above->ppid = id->ppid;
-	above->record.into->ppid = id->ppid;
+	for (group = above; group->record.kind != TW_OWNER; group = group->record.into)
+		group->ppid = id->ppid;
 	return above;
 }
 

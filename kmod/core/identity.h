@@ -15,6 +15,9 @@ struct tw_identity {
 	u32 ppid;
 	char comm[TASK_COMM_LEN];
 	char parent[TASK_COMM_LEN];
+	const struct css_set *cgroups;
+	const char *cgroup_paths;
+	struct tw_origin origin;
 };
 
 /*

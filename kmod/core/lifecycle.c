@@ -42,6 +42,7 @@ static struct tw_thread *prepare(struct task_struct *task,
 	thread->cpu = task_cpu(task);
 	thread->ran_on = thread->cpu;
 	thread->cred = id->cred;
+	thread->cgroups = id->cgroups;
 	thread->exec_id = id->exec_id;
 	thread->tags_epoch = id->tags_epoch;
 	tw_args_init(&thread->saved);
@@ -51,6 +52,7 @@ static struct tw_thread *prepare(struct task_struct *task,
 						       TW_PEER_TASK;
 	thread->self.pid = task->tgid;
 	thread->self.owner = id->owner;
+	thread->self.cgroups = id->origin.cgroups;
 	memcpy(thread->self.comm, id->comm, TASK_COMM_LEN);
 	return thread;
 }
@@ -253,6 +255,7 @@ void tw_thread_refresh(struct tw_cpu *cpu, u64 now)
 			return;
 		}
 		thread->cred = id.cred;
+		WRITE_ONCE(thread->cgroups, id.cgroups);
 		thread->tags_epoch = id.tags_epoch;
 	}
 	if (memcmp(thread->record.comm, current->comm, TASK_COMM_LEN))

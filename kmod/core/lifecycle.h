@@ -28,8 +28,8 @@ void tw_thread_end(struct tw_thread *thread, enum tw_ledger_state how, u64 now);
 void tw_thread_end_stray(struct task_struct *task);
 
 /*
- * Catch up with the current task's name, owner, program and tag. This can
- * change cpu->thread, so it must not interrupt another probe.
+ * Catch up with the current task's name, owner, program, cgroups and tag. This
+ * can change cpu->thread, so it must not interrupt another probe.
  */
 void tw_thread_refresh(struct tw_cpu *cpu, u64 now);
 
@@ -40,6 +40,7 @@ static inline bool tw_thread_stale(struct tw_thread *thread,
 	const u64 *seen = (u64 *)thread->record.comm, *comm = (u64 *)task->comm;
 
 	return thread->cred != (__force const struct cred *)task->real_cred ||
+	       thread->cgroups != tw_task_cgroups(task) ||
 	       thread->exec_id != (u32)task->self_exec_id ||
 	       thread->tags_epoch != READ_ONCE(tw_tags_epoch) ||
 	       seen[0] != comm[0] || seen[1] != comm[1] ||

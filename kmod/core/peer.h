@@ -29,6 +29,7 @@ struct tw_peer {
 	struct tw_owner owner;
 	u32 pid : 24;
 	u32 kind : 8;
+	u32 cgroups;		/* as in its origin */
 };
 
 #endif

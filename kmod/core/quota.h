@@ -20,7 +20,8 @@ enum tw_pool_id {
 struct tw_quota {
 	unsigned int held[TW_POOLS];
 	unsigned long details_refused_at;	/* jiffies; a hint, with no lock */
-	unsigned int idle_groups;
+	unsigned long named_until;		/* jiffies; likewise. See origin.c */
+	unsigned int idle_groups, idle_origins;
 	unsigned int file_bytes;
 	u16 tags;
 	u16 stalls[TW_STALL_RINGS];

@@ -66,6 +66,7 @@ void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 	stall->id = atomic64_inc_return(&last_id[class]);
 	stall->class = class;
 	stall->serial = record->into->record.serial;
+	stall->program = record->into->record.into->record.serial;
 	stall->span = *span;
 	stall->owner = record->owner;
 	stall->pid = record->pid;

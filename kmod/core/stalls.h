@@ -23,7 +23,7 @@ enum tw_stall_class {
 
 struct tw_stall {
 	u64 id;			/* 0 for an empty slot */
-	u64 serial;
+	u64 serial, program;
 	struct tw_span span;
 	struct tw_quota *quota;
 	struct tw_owner owner;

@@ -92,6 +92,7 @@ struct tw_thread {
 
 	/* As last seen, so that a change is noticed. Never dereferenced. */
 	const struct cred *cred;
+	const struct css_set *cgroups;
 	u32 exec_id;
 	u32 tags_epoch;
 

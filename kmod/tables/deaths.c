@@ -14,7 +14,7 @@ static const struct tw_column deaths_columns[] = {
 	TW_NUMBER("tag", 3), TW_NUMBER("at_ns", 16), TW_NUMBER("signal", 6),
 	TW_TEXT("origin", 6), TW_NUMBER("sender_pid", 10), TW_TEXT("sender", 15),
 	TW_NUMBER("peak_bytes", 12), TW_TEXT("cgroup", 20), TW_COMM_COLUMN,
-	TW_TEXT("frames", 6), {}
+	TW_TEXT("frames", 6), TW_NUMBER("program", 7), {}
 };
 
 static bool deaths_line(struct tw_reader *reader)
@@ -45,6 +45,7 @@ static bool deaths_line(struct tw_reader *reader)
 		tw_put_frames(reader, &sending->stack);
 	else
 		tw_put_word(reader, "");
+	tw_put_number(reader, death->program);
 	return true;
 }
 

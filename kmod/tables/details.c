@@ -59,7 +59,8 @@ static const struct tw_column preemptions_columns[] = {
 	TW_DETAIL_COLUMNS, TW_TEXT("cause", 12), TW_NUMBER("count", 9),
 	TW_TIME("wait_ns"), TW_NUMBER("culprit_serial", 14),
 	TW_NUMBER("culprit_pid", 11), TW_NUMBER("culprit_uid", 11),
-	TW_TEXT("culprit_kind", 12), TW_TEXT("culprit", 15), TW_COMM_COLUMN, {}
+	TW_TEXT("culprit_kind", 12), TW_TEXT("culprit", 15), TW_COMM_COLUMN,
+	TW_NUMBER("culprit_set", 11), {}
 };
 
 static bool preemptions_line(struct tw_reader *reader, struct tw_record *record)
@@ -79,6 +80,7 @@ static bool preemptions_line(struct tw_reader *reader, struct tw_record *record)
 	tw_put_word(reader, tw_peer_kind_names[culprit->kind]);
 	tw_put_text(reader, culprit->comm, TASK_COMM_LEN);
 	tw_put_comm(reader, record);
+	tw_put_number(reader, culprit->cgroups);
 	return true;
 }
 

@@ -20,7 +20,7 @@ static const struct tw_table * const tables[] = {
 	&tw_nodes_table, &tw_preemptions_table, &tw_waits_table,
 	&tw_waiting_table, &tw_samples_table, &tw_targets_table,
 	&tw_stacks_table, &tw_stalls_table, &tw_requests_table,
-	&tw_deaths_table, &tw_wakers_table,
+	&tw_deaths_table, &tw_wakers_table, &tw_origins_table,
 };
 
 /* The tables come first, then these. */

@@ -169,7 +169,7 @@ static void escape(char *to, const char *text, size_t size)
 
 void tw_put_text(struct tw_reader *reader, const char *text, size_t size)
 {
-	escape(reader->escaped, text, min_t(size_t, size, TW_NAME_SIZE));
+	escape(reader->escaped, text, min_t(size_t, size, TW_CGROUP_PATHS_SIZE));
 	tw_put_word(reader, reader->escaped);
 }
 

@@ -74,6 +74,7 @@ struct tw_reader {
 		struct tw_stall stall;
 		struct tw_death death;
 		struct tw_times times;
+		char paths[TW_CGROUP_PATHS_ROOM];
 	};
 
 	const struct tw_column *column;	/* the next to be filled */
@@ -83,7 +84,7 @@ struct tw_reader {
 	u64 *seen_stacks;
 	union {				/* the field at hand */
 		char symbol[KSYM_SYMBOL_LEN];
-		char escaped[4 * TW_NAME_SIZE + 1];
+		char escaped[4 * TW_CGROUP_PATHS_SIZE + 1];
 	};
 };
 
@@ -91,7 +92,7 @@ extern const struct tw_table tw_status_table, tw_tasks_table, tw_switches_table,
 	tw_faults_table, tw_syscalls_table, tw_errors_table, tw_interrupts_table,
 	tw_nodes_table, tw_preemptions_table, tw_waits_table, tw_waiting_table,
 	tw_samples_table, tw_targets_table, tw_stacks_table, tw_stalls_table,
-	tw_requests_table, tw_deaths_table, tw_wakers_table;
+	tw_requests_table, tw_deaths_table, tw_wakers_table, tw_origins_table;
 
 /* With no table, the file is a query, and must be written to first. */
 int tw_reader_open(struct file *file, const struct tw_table *table,

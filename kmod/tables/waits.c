@@ -247,7 +247,7 @@ static const struct tw_column stalls_columns[] = {
 	TW_RECORD_COLUMNS, TW_NUMBER("stall", 8), TW_TEXT("class", 15),
 	TW_NUMBER("tag", 3), TW_NUMBER("start_ns", 16), TW_TIME("blocked_ns"),
 	TW_NUMBER("early", 5), PLACE_COLUMNS, RESULT_COLUMN, OBJECT_COLUMNS,
-	WAKER_COLUMNS, TEXT_COLUMNS, {}
+	WAKER_COLUMNS, TEXT_COLUMNS, TW_NUMBER("program", 7), {}
 };
 
 static bool stalls_line(struct tw_reader *reader)
@@ -276,6 +276,7 @@ static bool stalls_line(struct tw_reader *reader)
 	put_waker(reader, what);
 	put_target(reader, what);
 	tw_put_text(reader, stall->comm, TASK_COMM_LEN);
+	tw_put_number(reader, stall->program);
 	return true;
 }
 

@@ -17,6 +17,8 @@
 /* Exited threads that linger, and programs that are kept for one user. */
 #define LINGERING	256
 #define KEPT		256
+/* Kept by their origin, which keeps one more record of each program. */
+#define ORIGINS		256
 
 static int rounds, per_round;
 
@@ -80,7 +82,7 @@ static void start_processes(void)
 		}
 		eventually(status_number("threads_used") < threads + LINGERING + 32);
 		eventually(status_number("processes_used") <
-			   groups + 2 * LINGERING + KEPT + 32);
+			   groups + 4 * LINGERING + KEPT + 2 * ORIGINS + 32);
 		check_flat(round, "processes");
 	}
 }

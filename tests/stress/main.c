@@ -16,6 +16,7 @@ static const struct test_group groups[] = {
 	{ "random", random_tests },
 	{ "odd", odd_tests },
 	{ "paths", paths_tests },
+	{ "cgroups", cgroups_tests },
 	{ "disk", disk_tests },
 	{ "pools", pools_tests },
 	{ "churn", churn_tests },

@@ -219,6 +219,9 @@ static void bob_stalls(void)
 	tag_open();
 }
 
+/* Two for each program that this test runs, as root or as either user. */
+#define ORIGIN_RECORDS 40
+
 /* Each ceiling leaves her less than she asks for, beyond what root holds. */
 static void greedy_user(void)
 {
@@ -230,7 +233,7 @@ static void greedy_user(void)
 	snprintf(parameters, sizeof(parameters),
 		 "max_threads=%lld max_processes=%lld max_calls=4500 max_details=700",
 		 status_number("threads_used") + 3 * CROWD / 2,
-		 status_number("processes_used") + 3 * CROWD / 2);
+		 status_number("processes_used") + 3 * CROWD / 2 + ORIGIN_RECORDS);
 	unload();
 	must(module_load(parameters));
 

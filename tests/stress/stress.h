@@ -41,7 +41,8 @@
 
 extern const struct test reload_tests[], churn_tests[], pools_tests[],
 	memory_tests[], cpus_tests[], odd_tests[], tracers_tests[],
-	paths_tests[], random_tests[], leaks_tests[], disk_tests[], modes_tests[];
+	paths_tests[], random_tests[], leaks_tests[], disk_tests[], modes_tests[],
+	cgroups_tests[];
 
 /* main.c */
 extern unsigned int seed;

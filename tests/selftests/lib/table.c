@@ -26,7 +26,8 @@ const char *table_dir = PROC_TABLES;
 const char * const table_names[] = {
 	"status", "tasks", "switches", "faults", "syscalls", "errors",
 	"interrupts", "nodes", "preemptions", "waits", "waiting", "samples",
-	"targets", "requests", "stalls", "deaths", "wakers", "stacks", NULL
+	"targets", "requests", "stalls", "deaths", "wakers", "origins",
+	"stacks", NULL
 };
 
 /* What a failed check most likely looked at. */
