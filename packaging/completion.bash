@@ -61,6 +61,10 @@ _taskwhy()
 	if [[ $value == PID ]]; then
 		pids=(/proc/[0-9]*)
 		_taskwhy_offer "${pids[*]#/proc/}"
+	elif [[ $value == KEY ]]; then
+		_taskwhy_offer 'cgroup comm user'
+	elif [[ $value == USER ]]; then
+		COMPREPLY=($(compgen -u -- "$current"))
 	elif [[ $value ]]; then
 		[[ $value == FILE ]] || compopt +o default 2>/dev/null
 	elif [[ $current == -* && ! $operands ]]; then

@@ -11,6 +11,7 @@ static const char help[] =
 	"\n"
 	INPUT_HELP
 	"      --by KEY            add up by cgroup, user or comm: who hurts whom\n"
+	"      --as USER           leave out what that user may not know, to pass it on\n"
 	OUTPUT_HELP
 	"\n"
 	"Examples:\n"
@@ -25,6 +26,7 @@ int report_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "by", required_argument, NULL, OPTION_BY },
+		{ "as", required_argument, NULL, OPTION_AS },
 		INPUT_OPTIONS, OUTPUT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	struct output output = { .file = stdout };

@@ -27,24 +27,42 @@ static void add_comm(struct filter *filter, const char *name)
 	filter_add(filter, FILTER_COMM, lasting_text(name), 0);
 }
 
-static void add_user(struct filter *filter, const char *user)
+static struct criterion parse_user(const char *option, const char *value)
 {
-	struct utsname system;
-	uint64_t uid;
+	struct criterion user = { .text = NULL };
 
-	if (!*user)
-		die("--user takes a user's name or uid");
-	if (!user[strspn(user, "0123456789")]) {
-		uid = strtoull(user, NULL, 10);
-		if (uid > UINT_MAX)
-			die("--user takes a user's name or uid, and %s is too large for a uid", user);
-		filter_add(filter, FILTER_USER, NULL, uid);
-		return;
+	if (!*value)
+		die("%s takes a user's name or uid", option);
+	if (value[strspn(value, "0123456789")]) {
+		user.text = lasting_text(value);
+		if (!user_lookup(value, &user.number))
+			user.number = FILTER_NO_UID;
+		return user;
 	}
+	user.number = strtoull(value, NULL, 10);
+	if (user.number > UINT_MAX)
+		die("%s takes a user's name or uid, and %s is too large for a uid", option, value);
+	return user;
+}
+
+static void add_user(struct filter *filter, const char *value)
+{
+	struct criterion user = parse_user("--user", value);
+	struct utsname system;
+
 	uname(&system);
 	filter->host = lasting_text(system.nodename);
-	filter_add(filter, FILTER_USER, lasting_text(user),
-		   user_lookup(user, &uid) ? uid : FILTER_NO_UID);
+	filter_add(filter, FILTER_USER, user.text, user.number);
+}
+
+static void set_viewer(struct filter *filter, const char *value)
+{
+	static struct criterion viewer;
+
+	viewer = parse_user("--as", value);
+	if (viewer.number == FILTER_NO_UID)
+		die("this machine knows no user '%s'; give --as the uid", value);
+	filter->viewer = viewer.number ? &viewer : NULL;
 }
 
 /* A whole line of /proc/PID/cgroup will do, as will libcgroup's "cpu:/batch". */
@@ -89,6 +107,8 @@ bool scope_option(struct filter *filter, int option)
 		add_cgroup(filter, optarg);
 	else if (option == OPTION_BY)
 		filter->by = parse_by(optarg);
+	else if (option == OPTION_AS)
+		set_viewer(filter, optarg);
 	else
 		return false;
 	return true;
@@ -109,6 +129,12 @@ static void check_processes(const struct vec *pids)
 
 void scope_check_live(struct filter *filter)
 {
+	const struct criterion *user;
+
+	vec_for_each(user, &filter->criteria[FILTER_USER])
+		if (user->number == FILTER_NO_UID)
+			die("there is no user '%s', or the name service does not answer; a uid will do",
+			    user->text);
 	check_processes(&filter->criteria[FILTER_PID]);
 	check_processes(&filter->criteria[FILTER_TREE]);
 }

@@ -5,7 +5,7 @@
 
 #include "model/filter.h"
 
-enum { OPTION_COMM = 0x180, OPTION_USER, OPTION_CGROUP, OPTION_TREE, OPTION_BY };
+enum { OPTION_COMM = 0x180, OPTION_USER, OPTION_CGROUP, OPTION_TREE, OPTION_BY, OPTION_AS };
 
 #define SCOPE_LETTERS "p:"
 #define SCOPE_OPTIONS \
@@ -21,12 +21,12 @@ enum { OPTION_COMM = 0x180, OPTION_USER, OPTION_CGROUP, OPTION_TREE, OPTION_BY }
 	"      --user USER         only this user's, by name or uid\n" \
 	"      --cgroup PATH       only those in or below it, as in /proc/PID/cgroup\n"
 
-/* Also takes OPTION_BY. Returns false if @option is none of these. */
+/* Also takes OPTION_BY and OPTION_AS. Returns false if @option is none of these. */
 bool scope_option(struct filter *filter, int option);
 
 /*
  * Call it before measuring this node. It turns a thread's ID into its process's,
- * and ends the program if a process does not exist.
+ * and ends the program if a process or a user does not exist.
  */
 void scope_check_live(struct filter *filter);
 

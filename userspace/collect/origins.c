@@ -39,7 +39,6 @@ static void put_rows(struct table *table, const struct record *process, const ch
 		map_put(&listed, hash_text(0, line), table);
 		table_put_u64(table, process->serial);
 		table_put_u64(table, process->pid);
-		table_put(table, "");
 		table_put(table, line);
 	}
 	map_release(&listed);
@@ -76,7 +75,7 @@ void collect_origins(const struct collection *collection)
 
 	if (snapshot_table(collection->snapshot, "origins"))
 		return;
-	table = table_new("origins", "serial pid ancestors cgroup");
+	table = table_new("origins", "serial pid cgroup");
 	reading = reading_new(collection->snapshot, NULL);
 	reading_for_each(record, reading)
 		if (record->kind == RECORD_THREAD && record->into)

@@ -4,6 +4,8 @@
 
 #include "model/builder.h"
 
+#define MAX_HEIRS 65536
+
 struct account *account_new(struct window *window,
 			    enum process_kind kind, struct partition part)
 {
@@ -46,12 +48,22 @@ uint64_t account_group_key(const struct account *account)
 	const struct process *like = &account->process;
 	uint64_t key = hash_u64(hash_u64(partition_key(like->part), account->job_key), like->uid);
 
-	return hash_text(hash_text(key, like->comm), like->parent);
+	return hash_text(hash_text(hash_u64(key, account->line_key), like->comm), like->parent);
 }
 
 uint64_t account_rest_key(const struct account *like)
 {
 	return hash_u64(partition_key(like->process.part), like->process.in_scope);
+}
+
+uint64_t account_line_key(const struct window *window, const struct record *record)
+{
+	const struct origin *origin = &record->origin;
+
+	if (!filter_asks_names(window->filter) || !origin->ancestors)
+		return 0;
+	return hash_text(hash_text(hash_u64(record->uid, (uintptr_t)origin->cgroups),
+				   record->parent), origin->ancestors);
 }
 
 void account_set_cgroups(struct account *account, const struct cgroups *cgroups)
@@ -88,6 +100,7 @@ struct account *account_of_group(struct window *window,
 	if (!group) {
 		group = account_new(window, PROCESS_GROUP, like->part);
 		group->job_key = member->job_key;
+		group->line_key = member->line_key;
 		group->process.in_scope = scope_takes(window, like->part, like->comm);
 		group->process.uid = like->uid;
 		group->process.kthread = like->kthread;
@@ -142,6 +155,21 @@ bool account_may_merge(const struct window *window, const struct account *accoun
 	       !filter_has_number(window->filter, FILTER_TREE, process->pid);
 }
 
+/* Notes that a child of @record's parent has become @record's program. */
+static void add_heir(struct window *window, const struct record *record)
+{
+	struct scope_state *state = &window->state->scope;
+	uint64_t key = account_line_key(window, record);
+	char *name = map_get(&state->heirs, key);
+
+	if (!key || streq(record->comm, record->parent))
+		return;
+	if (!name && state->heirs.count < MAX_HEIRS)
+		map_put(&state->heirs, key, vec_push(&state->heir_names, xstrdup(record->comm)));
+	else if (name && !streq(name, record->comm))
+		*name = '\0';
+}
+
 void account_add_growth(struct window *window, const struct record *record,
 			const struct growth *growth)
 {
@@ -154,6 +182,8 @@ void account_add_growth(struct window *window, const struct record *record,
 	if (process->in_scope)
 		ledger_add(&window->state->ledger, &usage->ledger);
 	scope_count_unsure(window, record, &usage->ledger);
+	if (growth->processes)
+		add_heir(window, record);
 	record->account->nr_records += growth->processes;
 	record->account->nr_continued += growth->continued;
 	/* Threads that came and went between two readings show only in the record above. */

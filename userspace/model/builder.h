@@ -52,6 +52,7 @@ struct account {
 	uint64_t queued_before_ns;
 	const struct cgroups *cgroups;	/* NULL if not known, or if its members differ */
 	uint64_t job_key;		/* groups of different jobs stay apart */
+	uint64_t line_key;		/* and so may those of different ancestors */
 	bool has_members;		/* of a group: its cgroups and its title are set */
 	bool left;			/* its process went on in an account of another part */
 };
@@ -59,8 +60,12 @@ struct account {
 struct scope_state {
 	struct vec cgroups, users;	/* all that were seen */
 	struct map cgroups_by_key, users_by_uid;
-	/* Under --by cgroup: by the sum of their partition, and by a process's serial. */
-	struct map cgroups_by_sum, cgroups_by_serial;
+	struct map cgroups_by_set;	/* as in the table "origins" */
+	struct map cgroups_by_sum;	/* as in a partition, under --by cgroup */
+	/* By line key: the name of the one program that such children became, or "". */
+	struct map heirs;
+	struct vec heir_names;
+	struct map namesakes;		/* groups that are in a job, once finished */
 	bool has_origins;		/* a snapshot had that table */
 	bool within_command;		/* the filter narrows a recorded command */
 	uint64_t unsure_ns;		/* CPU time that was placed by a guess */
@@ -124,9 +129,6 @@ void scope_note_absent(struct window *window);
 /* Notes what may be misplaced. Fails if the scope is empty. */
 int scope_finish(struct window *window, struct error *error);
 
-/* Keeps the cgroups of @record, which may be a culprit long after it has gone. */
-void sums_remember(struct window *window, const struct record *record);
-
 void names_learn_users(struct window *window, const struct snapshot *snapshot);
 void names_learn_titles(const struct reading *reading);
 void names_finish(const struct window *window, struct process *process);
@@ -143,6 +145,8 @@ struct thread *account_thread(struct account *account, int tid);
 void thread_free(struct thread *thread);
 uint64_t account_group_key(const struct account *like);
 uint64_t account_rest_key(const struct account *like);
+/* The same for records of one parent, owner and cgroups; 0 unless names are asked for. */
+uint64_t account_line_key(const struct window *window, const struct record *record);
 void account_set_cgroups(struct account *account, const struct cgroups *cgroups);
 /* A group keeps the cgroups and the title that all its members have. */
 void account_add_member(struct account *group, const struct cgroups *cgroups,

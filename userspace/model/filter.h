@@ -42,6 +42,7 @@ struct filter {
 	struct vec criteria[NR_FILTER_KINDS];	/* of struct criterion */
 	enum sum_by by;
 	const char *host;		/* this machine, if a user is named */
+	const struct criterion *viewer;	/* a uid, whose own view is taken; or NULL */
 	/* Otherwise window_finish() fails if no task matches. */
 	bool may_be_empty;
 };
@@ -64,6 +65,11 @@ static inline bool filter_has(const struct filter *filter, enum filter_kind kind
 static inline bool filter_asks_cgroups(const struct filter *filter)
 {
 	return filter_has(filter, FILTER_CGROUP) || filter->by == BY_CGROUP;
+}
+
+static inline bool filter_asks_names(const struct filter *filter)
+{
+	return filter_has(filter, FILTER_COMM) || filter->by == BY_COMM;
 }
 
 bool filter_has_number(const struct filter *filter, enum filter_kind kind,

@@ -35,6 +35,9 @@ static struct account *shared_account(struct window *window,
 	if (record->kind != RECORD_PROGRAM)
 		return account_of_rest(window, &like);
 	account_set_cgroups(&like, record->origin.cgroups);
+	/* Children before their exec are kept from others that have their parent's name. */
+	if (streq(record->comm, record->parent))
+		like.line_key = account_line_key(window, record);
 	return account_of_group(window, &like);
 }
 

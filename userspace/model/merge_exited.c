@@ -175,6 +175,47 @@ static struct account *only_child(const struct window *window,
 	return found;
 }
 
+static uint64_t name_key(const struct process *process)
+{
+	return hash_text(hash_text(0, process->comm), process->parent);
+}
+
+/*
+ * The module counts a move to other cgroups as it does an exec. A group whose
+ * name lives on in another job or partition has made such a move.
+ */
+static void find_leavers(struct window *window)
+{
+	struct map heirs = MAP_INIT;
+	struct account *account;
+
+	vec_for_each(account, &window->everyone)
+		if (!account->merged && !is_before_exec(account) &&
+		    account->process.usage.ledger.wall_ns &&
+		    !streq(account->process.comm, account->process.parent))
+			map_put(&heirs, name_key(&account->process), account);
+	vec_for_each(account, &window->everyone) {
+		const struct account *heir = map_get(&heirs, name_key(&account->process));
+
+		if (!heir || !is_group(account) || !is_before_exec(account) ||
+		    family_key(heir) == family_key(account) || window->scope == SCOPE_RUN)
+			continue;
+		account->nr_records = account->nr_records ?: account->nr_continued;
+		account->nr_continued = 0;
+	}
+	map_release(&heirs);
+}
+
+/* The one program that the children of @early's own parent became, or NULL. */
+static struct account *known_heir(struct window *window, const struct account *early)
+{
+	struct account like = *early;
+
+	like.process.comm = map_get(&window->state->scope.heirs, early->line_key);
+	like.line_key = 0;
+	return like.process.comm && *like.process.comm ? account_of_group(window, &like) : NULL;
+}
+
 static bool is_named(const struct window *window, const struct process *process)
 {
 	return filter_has(window->filter, FILTER_COMM) && process->in_scope &&
@@ -201,7 +242,7 @@ static void merge_time_before_exec(struct window *window)
 		/* A program that was asked for by name keeps the time before its own exec. */
 		if (is_before_exec(account) && !is_named(window, &account->process))
 			vec_push(&early, account);
-		else
+		else if (!account->line_key)
 			map_put(map_get(&programs, key) ? &several : &programs,
 				key, account);
 	}
@@ -210,9 +251,10 @@ static void merge_time_before_exec(struct window *window)
 		struct thread *thread;
 
 		like.process.comm = BEFORE_EXEC;
+		like.line_key = 0;
 		into = map_get(&programs, family_key(&like)) ?: only_child(window, &like);
 		if (!into || map_get(&several, family_key(&like)))
-			into = account_of_group(window, &like);
+			into = known_heir(window, account) ?: account_of_group(window, &like);
 		/* Its processes and their threads are counted where they went on. */
 		account->process.nr_threads = sub_u64(like.process.nr_threads,
 						      account->nr_continued);
@@ -341,8 +383,10 @@ void merge_exited(struct window *window, bool final)
 		group_by_program(window);
 	if (crowded)
 		merge_least_active(window);
-	if (final)
+	if (final) {
+		find_leavers(window);
 		merge_time_before_exec(window);
+	}
 	drop_merged(window);
 	if (final) {
 		drop_empty(window);

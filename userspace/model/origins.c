@@ -40,7 +40,7 @@ static void read_origins(struct window *window, struct reading *reading)
 {
 	const struct table *table = snapshot_table(reading->snapshot, "origins");
 	int serial = table_column(table, "serial"), cgroup = table_column(table, "cgroup");
-	int ancestors = table_column(table, "ancestors");
+	int ancestors = table_column(table, "ancestors"), set = table_column(table, "set");
 	struct vec paths = VEC_INIT;
 
 	table_for_each(row, table) {
@@ -55,10 +55,13 @@ static void read_origins(struct window *window, struct reading *reading)
 		record->origin.cgroups_now = intern(window, &paths);
 		if (*table_cell(table, row, ancestors))
 			record->origin.ancestors = table_cell(table, row, ancestors);
+		if (table_cell_u64(table, row, set))
+			map_put(&window->state->scope.cgroups_by_set,
+				table_cell_u64(table, row, set), record->origin.cgroups_now);
 		paths.count = 0;
 	}
 	vec_release(&paths);
-	window->state->scope.has_origins |= table_rows(table) > 0;
+	window->state->scope.has_origins |= table != NULL;
 }
 
 static void read_placement(struct window *window, const struct reading *reading,
@@ -281,5 +284,5 @@ void origins_release(struct window *window)
 	vec_release(&state->cgroups);
 	map_release(&state->cgroups_by_key);
 	map_release(&state->cgroups_by_sum);
-	map_release(&state->cgroups_by_serial);
+	map_release(&state->cgroups_by_set);
 }

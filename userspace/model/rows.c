@@ -52,6 +52,7 @@ static const struct field culprit_fields[] = {
 	KEPT(culprit, kind, "culprit_kind", TEXT),
 	KEPT(culprit, comm, "culprit", TEXT),
 	KEPT(culprit, uid, "culprit_uid", NUMBER),
+	KEPT(culprit, set, "culprit_set", NUMBER),
 	LOST(culprit, pid, "culprit_pid", NUMBER, ""),
 	LOST(culprit, serial, "culprit_serial", LATEST, ""),
 	SUM(culprit, count),

@@ -128,8 +128,9 @@ void scope_judge(struct window *window, const struct reading *earlier,
 			 (takes_pid(filter, record) && takes_user(window, record) &&
 			  takes_cgroups(filter, record->origin.cgroups)));
 		record->part.sum = sum_key(filter, record);
-		if (filter->by == BY_CGROUP)
-			sums_remember(window, record);
+		if (filter->by == BY_CGROUP && record->origin.cgroups)
+			map_put(&window->state->scope.cgroups_by_sum, record->part.sum,
+				record->origin.cgroups);
 	}
 }
 
@@ -199,7 +200,9 @@ static uint64_t nameless_ns(const struct window *window)
 	vec_for_each(process, &window->everyone) {
 		const struct process *own;
 
-		if (!process->part.eligible || !streq(process->comm, BEFORE_EXEC))
+		if (!process->part.eligible || process->in_scope ||
+		    !(streq(process->comm, BEFORE_EXEC) ||
+		      (process->nr_execed && streq(process->comm, process->parent))))
 			continue;
 		vec_for_each(own, &window->processes)
 			if (own->started && streq(own->parent, process->parent))
@@ -229,7 +232,7 @@ static void note_doubts(struct window *window)
 	ns = filter_has(window->filter, FILTER_COMM) ? nameless_ns(window) : 0;
 	if (reaches(ns, UNSURE_PERCENT, cpu_ns))
 		note(window,
-		     "Exited processes spent %s on a CPU between their fork and their exec. It is left out, as their parents ran several programs.",
+		     "Exited processes spent up to %s on a CPU between their fork and their exec. That is left out, as their parents had other children too.",
 		     human_ns(ns));
 }
 
@@ -278,4 +281,9 @@ void scope_note_absent(struct window *window)
 	vec_for_each(pid, &window->filter->criteria[FILTER_PID])
 		if (!map_get(&window->state->by_pid, pid->number))
 			note(window, "There is no process %" PRIu64 " in the window.", pid->number);
+	vec_for_each(pid, &window->filter->criteria[FILTER_TREE])
+		if (!map_get(&window->state->by_pid, pid->number))
+			note(window,
+			     "Process %" PRIu64 " is in no snapshot of the window, so only its descendants are counted.",
+			     pid->number);
 }

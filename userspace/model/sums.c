@@ -5,20 +5,6 @@
 #include "model/sums.h"
 
 #define UNKNOWN "(not known)"
-/* Beyond so many processes, a culprit's cgroup is found by its name. */
-#define MAX_REMEMBERED (1 << 18)
-
-void sums_remember(struct window *window, const struct record *record)
-{
-	struct scope_state *state = &window->state->scope;
-	const struct cgroups *cgroups = record->origin.cgroups;
-
-	if (!cgroups)
-		return;
-	map_put(&state->cgroups_by_sum, record->part.sum, cgroups);
-	if (record->kind == RECORD_PROCESS && state->cgroups_by_serial.count < MAX_REMEMBERED)
-		map_put(&state->cgroups_by_serial, record->serial, cgroups);
-}
 
 static char *name_user(const struct window *window, uint64_t uid)
 {
@@ -59,17 +45,17 @@ static void index_names(struct summing *summing)
 	}
 }
 
-/* NULL if no reading saw it, and others of its name were in several cgroups. */
+/* NULL if it is known only by a name that others had in several cgroups. */
 static const struct cgroups *find_cgroups(const struct summing *summing,
 					  const struct culprit *culprit)
 {
 	const struct scope_state *state = &summing->window->state->scope;
-	const struct cgroups *seen = map_get(&state->cgroups_by_serial, culprit->serial);
-	const struct process *like = map_get(&summing->by_name,
-					     hash_text(culprit->uid, culprit->comm));
+	const struct cgroups *told = map_get(&state->cgroups_by_set, culprit->set);
+	const struct process *like = window_culprit(summing->window, culprit) ?:
+		map_get(&summing->by_name, hash_text(culprit->uid, culprit->comm));
 
-	if (seen || !like || (void *)like == summing->window)
-		return seen;
+	if (told || !like || (void *)like == summing->window)
+		return told;
 	return map_get(&state->cgroups_by_sum, like->part.sum);
 }
 

@@ -427,6 +427,14 @@ struct table *table_copy(const struct table *table)
 	return table_parse(table->name, &text, 1, &error);
 }
 
+struct table *table_copy_header(const struct table *table)
+{
+	struct table header = *table;
+
+	header.nr_rows = 0;
+	return table_copy(&header);
+}
+
 void table_free(struct table *table)
 {
 	if (!table)

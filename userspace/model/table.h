@@ -129,6 +129,8 @@ void table_format(const struct table *table, struct strbuf *out);
 /* The same for one cell. A "[" in the @first of a line would begin a recording's table. */
 void table_format_cell(const char *cell, bool first, struct strbuf *out);
 struct table *table_copy(const struct table *table);
+/* A table of the same name and columns, with no rows. */
+struct table *table_copy_header(const struct table *table);
 void table_free(struct table *table);
 
 #endif

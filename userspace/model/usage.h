@@ -126,7 +126,7 @@ struct disk_requests {
 
 /*
  * Who held the CPU. They add up to runqueue plus throttled, with a row whose
- * cause is "unattributed". See window_process() for the culprit's own figures.
+ * cause is "unattributed". See window_culprit() for the culprit's own figures.
  */
 struct culprit {
 	uint64_t key;
@@ -135,6 +135,7 @@ struct culprit {
 	const char *comm;
 	uint64_t serial, pid;		/* 0 if the row stands for many */
 	uint64_t uid;
+	uint64_t set;			/* stands for its cgroups; 0 if not known */
 	uint64_t count, wait_ns;
 };
 

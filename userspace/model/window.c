@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "model/builder.h"
+#include "model/own_view.h"
 #include "util/units.h"
 
 /* Of the module's tables. Added columns and tables do not change it. */
@@ -114,7 +115,6 @@ static void forget_serials(struct window *window)
 	}
 	vec_for_each(stall, &window->stalls)
 		stall->wait.waker_serial = 0;
-	map_release(&window->state->scope.cgroups_by_serial);
 }
 
 /* @earlier is the last reading of the stretch before, or NULL. */
@@ -196,8 +196,8 @@ static void take_snapshot(struct window *window, struct snapshot *snapshot,
  * A snapshot that is alone in its stretch adds no time, and would only hide the
  * waits in progress of the one before. So it is held until a second one comes.
  */
-int window_add(struct window *window, struct snapshot *snapshot,
-	       struct error *error)
+static int add_snapshot(struct window *window, struct snapshot *snapshot,
+			struct error *error)
 {
 	struct window_state *state = window->state;
 	struct snapshot *held = state->after_reload;
@@ -218,6 +218,18 @@ int window_add(struct window *window, struct snapshot *snapshot,
 	}
 	snapshot_put(held);
 	return 0;
+}
+
+int window_add(struct window *window, struct snapshot *snapshot,
+	       struct error *error)
+{
+	const struct criterion *viewer = window->filter->viewer;
+	struct snapshot *view = viewer ? own_view(snapshot, viewer->number) :
+					 snapshot_get(snapshot);
+	int result = add_snapshot(window, view, error);
+
+	snapshot_put(view);
+	return result;
 }
 
 /* A lone snapshot is set against the empty tables of the module's load. */
@@ -273,6 +285,21 @@ static void find_hidden_time(struct window *window)
 		window->hidden_ns = ns;
 }
 
+static uint64_t namesake_key(const char *job, uint64_t uid, const char *comm)
+{
+	return hash_text(hash_text(uid, job), comm);
+}
+
+/* Keeps the most active group of each job, owner and name. */
+static void index_group(struct window *window, const struct process *group)
+{
+	struct map *namesakes = &window->state->scope.namesakes;
+	uint64_t key = namesake_key(group->job, group->uid, group->comm);
+
+	if (*process_job(group) && !map_get(namesakes, key))
+		map_put(namesakes, key, group);
+}
+
 static void finish_process(struct window *window, struct process *process)
 {
 	const struct process *other = map_get(&window->state->by_pid,
@@ -281,6 +308,8 @@ static void finish_process(struct window *window, struct process *process)
 
 	names_finish(window, process);
 	untimed_finish(window, process);
+	if (process->kind == PROCESS_GROUP)
+		index_group(window, process);
 	balance_details(window, process);
 	usage_sort(&process->usage);
 	vec_for_each(thread, &process->threads)
@@ -373,6 +402,9 @@ void window_free(struct window *window)
 	map_release(&state->tags);
 	map_release(&state->groups);
 	map_release(&state->by_pid);
+	map_release(&state->scope.namesakes);
+	map_release(&state->scope.heirs);
+	vec_free_all(&state->scope.heir_names);
 	free(state);
 }
 
@@ -385,6 +417,18 @@ const struct process *window_process(const struct window *window,
 	if (serial && record && record->account)
 		return &record->account->process;
 	return map_get(&window->state->by_pid, pid);
+}
+
+const struct process *window_culprit(const struct window *window,
+				     const struct culprit *culprit)
+{
+	const struct scope_state *state = &window->state->scope;
+	const struct cgroups *cgroups = map_get(&state->cgroups_by_set, culprit->set);
+	const struct process *process = window_process(window, culprit->serial, culprit->pid);
+
+	if (process || !cgroups)
+		return process;
+	return map_get(&state->namesakes, namesake_key(cgroups->job, culprit->uid, culprit->comm));
 }
 
 const struct thread *process_thread(const struct process *process, uint64_t tid)

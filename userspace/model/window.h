@@ -219,6 +219,10 @@ static inline uint64_t window_timed_ns(const struct window *window)
 	return sub_u64(window->ns, window->untimed_ns);
 }
 
+/* The process of a culprit; for one that has exited, the group of its name in its job. */
+const struct process *window_culprit(const struct window *window,
+				     const struct culprit *culprit);
+
 /* NULL if @process has no such thread, or @tid is 0. */
 const struct thread *process_thread(const struct process *process, uint64_t tid);
 

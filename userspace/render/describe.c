@@ -67,17 +67,21 @@ static void describe_command(struct strbuf *out, const struct window *window)
 
 static void describe_choice(struct strbuf *out, const struct window *window)
 {
-	uint64_t processes = 0, threads = 0;
-	const struct process *process;
+	const struct process *process, *first = vec_at(&window->processes, 0);
+	const char *job = first && filter_has(window->filter, FILTER_CGROUP) ? first->job : "";
+	uint64_t processes = 0;
 
 	vec_for_each(process, &window->processes) {
 		processes += process->count;
-		threads += process->nr_threads;
+		job = streq(job, process->job) ? job : "";
 	}
-	filter_describe(out, window->filter);
-	strbuf_printf(out, ": %s process%s and %s thread%s, with %s on a CPU",
+	/* One job may be looked for in several places. */
+	if (*job && window->filter->criteria[FILTER_CGROUP].count > 1)
+		strbuf_puts(out, job);
+	else
+		filter_describe(out, window->filter);
+	strbuf_printf(out, ": %s process%s, with %s on a CPU",
 		      human_count(processes), processes == 1 ? "" : "es",
-		      human_count(threads), threads == 1 ? "" : "s",
 		      human_ns(ledger_cpu_ns(&window->total.ledger)));
 }
 

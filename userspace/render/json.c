@@ -278,7 +278,7 @@ static void put_culprits(json_object *report, const struct window *window)
 
 		json_put_text(item, "comm", culprit->comm);
 		json_put_u64(item, "pid", culprit->pid);
-		json_put_identity(item, window_process(window, culprit->serial, culprit->pid));
+		json_put_identity(item, window_culprit(window, culprit));
 		json_put_text(item, "kind", culprit->kind);
 		json_put_text(item, "cause", culprit->cause);
 		json_put_u64(item, "count", culprit->count);

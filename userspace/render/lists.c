@@ -158,8 +158,7 @@ static struct vec gather_holders(const struct window *window,
 	struct map by_key = MAP_INIT;
 
 	vec_for_each(culprit, &usage->culprits) {
-		const struct process *process =
-			window_process(window, culprit->serial, culprit->pid);
+		const struct process *process = window_culprit(window, culprit);
 		uint64_t key = process ? (uintptr_t)process :
 			hash_text(hash_text(0, culprit->comm), culprit->kind);
 		struct holder *holder = map_get(&by_key, key);

@@ -79,6 +79,8 @@ static void put_owner(struct grid *grid, const struct line *line)
 	if (line->processes > 1)
 		grid_cell(grid, "%s x %s", human_count(line->processes),
 			  line->first->comm);
+	else if (line->first->pid)
+		grid_cell(grid, "%s (%d)", line->first->comm, line->first->pid);
 	else
 		grid_cell(grid, "%s", process_label(line->first));
 }

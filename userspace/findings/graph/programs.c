@@ -169,7 +169,7 @@ enum rival_kind rival_of(struct graph *graph, const struct process *victim,
 	if (culprit->pid && culprit->pid == (uint64_t)victim->pid)
 		return RIVAL_SELF;
 
-	holder = window_process(graph->window, culprit->serial, culprit->pid);
+	holder = window_culprit(graph->window, culprit);
 	if (streq(culprit->kind, "kthread"))
 		return carries_traffic(graph, holder) && has_traffic(graph, own) ?
 		       RIVAL_PARTNER : RIVAL_STRANGER;

@@ -75,21 +75,30 @@ static const struct mechanism *main_row(const struct loss *loss)
 
 static char *label_victims(const struct loss *loss)
 {
+	/* It keeps the title, the user and the job that all of them have. */
+	struct process all = *loss->process;
+	struct strbuf label = STRBUF_INIT;
 	const struct victim *victim;
 	uint64_t count = 0, ns = 0;
 
 	if (loss->victims.count == 1)
 		return xstrdup(process_label(loss->process));
 	vec_for_each(victim, &loss->victims) {
+		all.title = streq(all.title, victim->process->title) ? all.title : "";
+		all.user = streq(all.user, victim->process->user) ? all.user : "";
+		all.job = streq(all.job, victim->process->job) ? all.job : "";
 		if (streq(victim->process->comm, loss->process->comm)) {
 			count += victim->process->count;
 			ns += victim->ns;
 		}
 	}
 	if (ns == loss->ns)
-		return xasprintf("%s %s processes", human_count(count), loss->process->comm);
-	return xasprintf("%s processes (%s and others)", human_count(loss->count),
-			 loss->process->comm);
+		strbuf_printf(&label, "%s %s processes", human_count(count), all.comm);
+	else
+		strbuf_printf(&label, "%s processes (%s and others)", human_count(loss->count),
+			      all.comm);
+	process_details(&label, &all);
+	return strbuf_detach(&label);
 }
 
 static void clear_sums(struct loss *loss)
@@ -270,6 +279,9 @@ uint64_t floor_ns(const struct inquiry *inquiry, unsigned int percent,
 
 	if (inquiry->insist)
 		return window->scope == SCOPE_NODE ? window->ns / 100 * FLOOR_PERCENT : 1;
+	/* A job may have had only a small part of the window. */
+	if (window->scope == SCOPE_CHOSEN && window->total.ledger.wall_ns < window->ns)
+		return max_u64(least_ns, window->total.ledger.wall_ns / 100 * percent);
 	return max_u64(least_ns, window->ns / 100 * percent);
 }
 

@@ -144,6 +144,25 @@ static void report(struct inquiry *inquiry, struct finding *finding)
 	vec_release(&slices);
 }
 
+/* For how long at least the scope had a thread. Before and after, nothing was asleep. */
+static uint64_t least_life_ns(const struct window *window)
+{
+	const struct process *process;
+	const struct thread *thread;
+	uint64_t ns = 0;
+
+	if (window->scope != SCOPE_CHOSEN)
+		return window->ns;
+	vec_for_each(process, &window->processes) {
+		uint64_t threads = process->nr_threads + process->nr_execed + process->exited;
+
+		ns = max_u64(ns, process->usage.ledger.wall_ns / (threads ?: 1));
+		vec_for_each(thread, &process->threads)
+			ns = max_u64(ns, thread->tid ? thread->usage.ledger.wall_ns : 0);
+	}
+	return min_u64(ns, window->ns);
+}
+
 /* For at least this long, no thread in scope was at work. */
 static uint64_t all_asleep_ns(struct inquiry *inquiry)
 {
@@ -161,7 +180,8 @@ static uint64_t all_asleep_ns(struct inquiry *inquiry)
 	/* /proc forgets how long a thread that has exited stood in the queue. */
 	if (!window->module && window->scope == SCOPE_RUN)
 		held_up_ns += window->total.switches.involuntary * UNSEEN_QUEUE_NS;
-	return sub_u64(window->ns, ledger_busy_ns(ledger) + max_u64(held_up_ns, ledger->d_ns));
+	return sub_u64(least_life_ns(window),
+		       ledger_busy_ns(ledger) + max_u64(held_up_ns, ledger->d_ns));
 }
 
 void asleep_rule(struct inquiry *inquiry)
@@ -211,7 +231,7 @@ void idle_rule(struct inquiry *inquiry)
 	uint64_t ns = all_asleep_ns(inquiry);
 	struct finding *finding;
 
-	if (inquiry->findings.count && !reaches(ns, MOSTLY_PERCENT, window->ns))
+	if (inquiry->findings.count && !reaches(ns, MOSTLY_PERCENT, least_life_ns(window)))
 		return;
 	finding = finding_new(inquiry, "asleep", NULL, ns);
 	finding->observation = true;
@@ -222,7 +242,7 @@ void idle_rule(struct inquiry *inquiry)
 		return;
 	}
 	finding_summary(finding, "all its threads were asleep at once for at least %s of the time",
-			human_share(ns, window->ns));
+			human_share(ns, least_life_ns(window)));
 	report(inquiry, finding);
 	if (window->scope == SCOPE_PID)
 		point_to_child(inquiry, finding);

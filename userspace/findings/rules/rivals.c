@@ -20,8 +20,7 @@ static void add_culprit(struct tally *tally, const struct process *victim,
 {
 	enum rival_kind kind = rival_of(tally->graph, victim, culprit);
 	bool named = kind >= RIVAL_OWN && kind <= RIVAL_STRANGER;
-	const struct process *holder =
-		named ? window_process(tally->graph->window, culprit->serial, culprit->pid) : NULL;
+	const struct process *holder = named ? window_culprit(tally->graph->window, culprit) : NULL;
 	uint64_t owner = hash_text(hash_u64(kind, culprit->uid), holder ? process_job(holder) : "");
 	uint64_t key = named ? hash_text(owner, culprit->comm) : kind;
 	struct rival *rival = map_get(&tally->by_name, key);
