@@ -25,6 +25,7 @@ log_dir = $(DESTDIR)/var/log/taskwhy
 settings = $(DESTDIR)$(CONFDIR)/taskwhy
 init_script = $(DESTDIR)$(INITDIR)/taskwhy
 service_steps = $(DESTDIR)$(LIBEXECDIR)/taskwhy-service
+epilog = $(DESTDIR)$(LIBEXECDIR)/taskwhy-epilog
 unit = $(DESTDIR)$(UNITDIR)/taskwhy.service
 documents = COPYING $(wildcard README.md Documentation/*.md \
 	Documentation/contributing/*.md Documentation/ABI/*/* packaging/fleet/*)
@@ -60,6 +61,7 @@ install-reporter: reporter
 
 install-service: install-$(INIT)
 	$(call fill_in,packaging/service/taskwhy-service,$(service_steps),755)
+	$(call fill_in,packaging/service/taskwhy-epilog,$(epilog),755)
 	[ -e "$(settings)" ] || \
 		install -D -m 644 packaging/service/settings "$(settings)"
 	install -d -m 750 "$(log_dir)"
@@ -102,7 +104,7 @@ ifeq ($(DESTDIR),)
 	[ ! -e "$(unit)" ] || \
 		{ systemctl stop taskwhy; systemctl disable taskwhy; }
 endif
-	rm -f "$(init_script)" "$(unit)" "$(service_steps)"
+	rm -f "$(init_script)" "$(unit)" "$(service_steps)" "$(epilog)"
 	! cmp -s packaging/service/settings "$(settings)" || rm "$(settings)"
 	$(call remove_if_empty,$(log_dir))
 
