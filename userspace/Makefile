@@ -12,7 +12,7 @@ FLAGS := -std=gnu99 -Wall -Wextra -Wmissing-prototypes -D_GNU_SOURCE -I. -I$(O) 
 
 FOLDERS := util model collect findings findings/table findings/label \
 	findings/graph findings/roots findings/words findings/rules \
-	compare render render/html top doctor cmd \
+	history compare render render/html top doctor cmd \
 	ustack/hotspot
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard $(FOLDERS:=/*.c))))
 

@@ -16,6 +16,7 @@ static const struct command {
 	{ "run", run_main, "run a command and report on it, like time" },
 	{ "top", top_main, "a live view of findings and processes" },
 	{ "record", record_main, "save snapshots of the node or of a command" },
+	{ "history", history_main, "the episodes in a recording: what happened last night" },
 	{ "convert", convert_main, "write a recording, or a part of it, in the other format" },
 	{ "compare", compare_main, "what separates bad recordings from good ones" },
 	{ "stalls", stalls_main, "the longest single waits, and those in progress" },

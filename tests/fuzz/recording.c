@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collect/measure.h"
+#include "render/episodes.h"
 #include "render/folded.h"
 #include "render/html.h"
 #include "render/json.h"
@@ -90,20 +91,38 @@ static void check_stacks(const struct window *window, enum folded_kind kind)
 	vec_free_all(&stacks);
 }
 
+static void check_history(const struct history *history)
+{
+	char *text, *rest, *line;
+	size_t size;
+	FILE *file = open_memstream(&text, &size);
+
+	render_history(file, history, true);
+	fclose(file);
+	for (rest = text; (line = strsep(&rest, "\n"));)
+		require_safe(line);
+	free(text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("input", 0);
 	char *paths[] = { xasprintf("/proc/self/fd/%d", fd), NULL };
-	struct selection all = { .from = NULL };
+	struct selection all = { .observe = history_add };
+	struct history *history = history_new(&all.filter, paths);
 	struct window *window;
 	struct error error;
 
 	require(write(fd, data, size) == (ssize_t)size, "cannot keep the input");
+	all.observer = history;
 	window = measure_recording(paths, &all, &error);
 	if (window) {
 		struct vec findings = findings_run(window);
 
 		check_text(window, &findings);
+		history_finish(history);
+		check_history(history);
+		window->history = history;
 		check_json(window, &findings);
 		check_html(window, &findings);
 		check_stacks(window, FOLDED_ON_CPU);
@@ -111,6 +130,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		findings_release(&findings);
 	}
 	window_free(window);
+	history_free(history);
 	free(*paths);
 	close(fd);
 	return 0;

@@ -6,6 +6,7 @@
 int compare_main(int argc, char **argv);
 int convert_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int history_main(int argc, char **argv);
 int metrics_main(int argc, char **argv);
 int record_main(int argc, char **argv);
 int report_main(int argc, char **argv);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/input.h"
 #include "cmd/options.h"
+#include "collect/service.h"
 
 #define DEFAULT_DURATION_NS (5 * NSEC_PER_SEC)
 
@@ -17,16 +18,30 @@ bool input_option(struct input *input, int option)
 	return true;
 }
 
+char *const *input_recordings(struct input *input, char *const *named)
+{
+	static char *service[2];
+
+	if (*named)
+		return named;
+	input->selection.latest = true;
+	*service = *service ?: service_recording();
+	if (!*service)
+		die("no recording is named, and the service has made none; see 'taskwhy doctor'");
+	return service;
+}
+
 struct window *input_window(struct input *input, char *const *recordings)
 {
 	struct selection *selection = &input->selection;
 	struct window *window;
 	struct error error;
+	bool recorded = *recordings || input->recorded || selection->from || selection->to;
 
-	if (*recordings && input->duration_ns)
+	if (recorded && input->duration_ns)
 		die("-d is for a live node; choose a part of a recording with --from and --to");
-	if (!*recordings && (selection->from || selection->to))
-		die("--from and --to choose a part of a recording, but none is named");
+	if (recorded)
+		recordings = input_recordings(input, recordings);
 
 	if (!*recordings)
 		scope_check_live(&selection->filter);

@@ -9,6 +9,7 @@
 struct input {
 	uint64_t duration_ns;		/* 0 unless given */
 	bool light;			/* as in struct watch */
+	bool recorded;			/* the node is never measured */
 	struct selection selection;
 };
 
@@ -28,7 +29,12 @@ enum { OPTION_FROM = 0x100, OPTION_TO };
 
 /* Returns false if @option is not one of these. */
 bool input_option(struct input *input, int option);
-/* Reads @recordings, which ends in NULL, or if it is empty measures the node. */
+/* @named, which ends in NULL, or if that is empty the service's recording. */
+char *const *input_recordings(struct input *input, char *const *named);
+/*
+ * Reads @recordings, which ends in NULL. If that is empty it measures the node, or
+ * given --from or --to reads the service's recording.
+ */
 struct window *input_window(struct input *input, char *const *recordings);
 
 #endif

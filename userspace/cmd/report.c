@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
-#include "cmd/input.h"
 #include "cmd/options.h"
-#include "cmd/output.h"
+#include "cmd/report.h"
+#include "history/history.h"
+
+/* A shorter window dilutes nothing that matters. */
+#define LONG_WINDOW_NS (60 * NSEC_PER_SEC)
 
 static const char help[] =
 	"Usage: taskwhy report [OPTION]... [RECORDING]...\n"
@@ -19,8 +22,26 @@ static const char help[] =
 	"  taskwhy report -p 4121           one process, thread by thread\n"
 	"  taskwhy report --user postgres   a service, with all its processes\n"
 	"  taskwhy report --by cgroup       which job takes the CPU from which\n"
+	"  taskwhy report --from -10m       the last minutes of the service's recording\n"
 	"  taskwhy report --from 03:10 --to 03:20 night.tw\n"
 	"  taskwhy report before/ after/    between two copies of /proc/taskwhy\n";
+
+void report_on(struct input *input, char *const *recordings, struct output *output)
+{
+	struct history *history = history_new(&input->selection.filter, recordings);
+	struct window *window;
+
+	input->selection.observe = history_add;
+	input->selection.observer = history;
+	window = input_window(input, recordings);
+	if (window->recorded && window->ns >= LONG_WINDOW_NS && window->points.count > 2) {
+		history_finish(history);
+		window->history = history;
+	}
+	output_report(output, window);
+	window_free(window);
+	history_free(history);
+}
 
 int report_main(int argc, char **argv)
 {
@@ -31,7 +52,6 @@ int report_main(int argc, char **argv)
 	};
 	struct output output = { .file = stdout };
 	struct input input = { .duration_ns = 0 };
-	struct window *window;
 	int option;
 
 	while ((option = next_option(argc, argv, INPUT_LETTERS OUTPUT_LETTERS,
@@ -40,8 +60,6 @@ int report_main(int argc, char **argv)
 			output_option(&output, option);
 
 	output_open(&output);
-	window = input_window(&input, argv + optind);
-	output_report(&output, window);
-	window_free(window);
+	report_on(&input, argv + optind, &output);
 	return 0;
 }

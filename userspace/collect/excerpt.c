@@ -18,6 +18,7 @@ struct limit {
 struct excerpt {
 	const struct sink *sink;
 	struct limit from, to;
+	bool latest;			/* as in struct selection */
 	struct vec marks;
 	bool surveyed;			/* else the only mark is the first snapshot's */
 	struct clocks clocks;		/* of the snapshot last read, */
@@ -43,7 +44,7 @@ static int resolve_limit(const struct vec *marks, struct limit *limit,
 static int resolve_limits(struct excerpt *excerpt, struct error *error)
 {
 	const struct vec *marks = &excerpt->marks;
-	const struct mark *first = marks->items[0];
+	const struct mark *first = marks->items[0], *last = marks->items[marks->count - 1];
 	struct limit *from = &excerpt->from, *to = &excerpt->to;
 
 	excerpt->clocks = first->clocks;
@@ -52,7 +53,14 @@ static int resolve_limits(struct excerpt *excerpt, struct error *error)
 	    (moment_needs_end(&from->moment) || moment_needs_end(&to->moment)))
 		return fail(error, "for standard input or a pipe, give times with their date or as +SECONDS");
 	to->position_ns = UINT64_MAX;
-	if (resolve_limit(marks, from, error) || resolve_limit(marks, to, error))
+	if (excerpt->latest)
+		moment_fix_day(&from->moment, last->clocks.wall_ns, false);
+	if (resolve_limit(marks, from, error))
+		return -1;
+	if (excerpt->latest)
+		moment_fix_day(&to->moment, from->given ? survey_time_of_day(marks, from->position_ns) :
+			       last->clocks.wall_ns, from->given);
+	if (resolve_limit(marks, to, error))
 		return -1;
 	if (to->position_ns <= first->position_ns)
 		return fail(error, "the recording begins only at %s",
@@ -178,7 +186,7 @@ static int read_excerpt(struct excerpt *excerpt, struct recording *recording,
 int excerpt_read(char *const *paths, const struct selection *selection,
 		 const struct sink *sink, struct error *error)
 {
-	struct excerpt excerpt = { .sink = sink };
+	struct excerpt excerpt = { .sink = sink, .latest = selection->latest };
 	struct recording recording;
 	int result;
 
@@ -195,9 +203,18 @@ int excerpt_read(char *const *paths, const struct selection *selection,
 	return result;
 }
 
-static int add_to_window(void *window, struct snapshot *snapshot, struct error *error)
+struct measurement {
+	struct window *window;
+	const struct selection *selection;
+};
+
+static int measure(void *context, struct snapshot *snapshot, struct error *error)
 {
-	return window_add(window, snapshot, error);
+	const struct measurement *measurement = context;
+	const struct selection *selection = measurement->selection;
+
+	return window_add(measurement->window, snapshot, error) ?:
+	       selection->observe ? selection->observe(selection->observer, snapshot, error) : 0;
 }
 
 struct window *measure_recording(char *const *paths,
@@ -205,7 +222,8 @@ struct window *measure_recording(char *const *paths,
 				 struct error *error)
 {
 	struct window *window = window_new(&selection->filter);
-	struct sink sink = { .take = add_to_window, .context = window, .notes = &window->notes };
+	struct measurement measurement = { window, selection };
+	struct sink sink = { .take = measure, .context = &measurement, .notes = &window->notes };
 
 	window->recorded = true;
 	if (!excerpt_read(paths, selection, &sink, error) && !window_finish(window, error))

@@ -17,6 +17,10 @@ struct window *measure_command(const struct command *command, struct error *erro
 struct selection {
 	struct filter filter;
 	const char *from, *to;		/* as typed after --from and --to */
+	bool latest;			/* a time of day means the latest such */
+	/* If it is set, it gets each snapshot of the window too. */
+	int (*observe)(void *observer, struct snapshot *snapshot, struct error *error);
+	void *observer;
 };
 
 /*

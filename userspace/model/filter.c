@@ -89,20 +89,6 @@ bool filter_takes_comm(const struct filter *filter, const char *comm)
 	return !filter_has(filter, FILTER_COMM);
 }
 
-static void add_quoted(struct strbuf *out, const char *word)
-{
-	bool plain = !strpbrk(word, " '\"\\$`;&|<>()[]{}*?#!~");
-
-	strbuf_puts(out, plain ? "" : "'");
-	for (; *word; word++) {
-		if (*word == '\'')
-			strbuf_puts(out, "'\"'\"'");
-		else
-			strbuf_putc(out, *word);
-	}
-	strbuf_puts(out, plain ? "" : "'");
-}
-
 void filter_describe(struct strbuf *out, const struct filter *filter)
 {
 	const struct criterion *criterion;
@@ -112,7 +98,7 @@ void filter_describe(struct strbuf *out, const struct filter *filter)
 		vec_for_each(criterion, &filter->criteria[kind]) {
 			strbuf_printf(out, "%s%s ", gap, option_names[kind]);
 			if (criterion->text)
-				add_quoted(out, criterion->text);
+				text_quote(out, criterion->text);
 			else
 				strbuf_printf(out, "%" PRIu64, criterion->number);
 			gap = " ";

@@ -141,7 +141,7 @@ static bool same_load(const struct snapshot *a, const struct snapshot *b)
 	       streq(snapshot_status(a, "view"), snapshot_status(b, "view"));
 }
 
-static int check_snapshot(const struct snapshot *previous,
+int window_check_snapshot(const struct snapshot *previous,
 			  const struct snapshot *snapshot, struct error *error)
 {
 	uint64_t format = snapshot_status_u64(snapshot, "format");
@@ -203,7 +203,7 @@ static int add_snapshot(struct window *window, struct snapshot *snapshot,
 	struct snapshot *held = state->after_reload;
 	const struct snapshot *previous = held ?: window->last;
 
-	if (check_snapshot(previous, snapshot, error))
+	if (window_check_snapshot(previous, snapshot, error))
 		return -1;
 	if (previous)
 		repairs_count_wall_clock(window, previous, snapshot);

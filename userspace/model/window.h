@@ -190,6 +190,8 @@ struct window {
 	struct snapshot *first, *last;	/* with all their tables */
 	/* Tables from files that the user named, such as a thread dump. */
 	struct snapshot *given;
+	/* Of a long recording, for the renderers; else NULL. Whoever sets it frees it. */
+	const struct history *history;
 
 	struct window_state *state;	/* private to model/ */
 };
@@ -205,6 +207,9 @@ int window_add(struct window *window, struct snapshot *snapshot,
 	       struct error *error);
 int window_finish(struct window *window, struct error *error);
 void window_free(struct window *window);
+/* Fails as window_add() would, if @snapshot cannot follow @previous, which may be NULL. */
+int window_check_snapshot(const struct snapshot *previous, const struct snapshot *snapshot,
+			  struct error *error);
 
 /*
  * The process, in scope or not, of a culprit's or waker's @serial, or failing

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "model/devices.h"
+#include "render/episodes.h"
 #include "render/json.h"
 #include "render/sums.h"
 
@@ -109,7 +110,7 @@ static void put_parties(json_object *item, const struct finding *finding)
 	}
 }
 
-static void put_finding(json_object *item, const struct finding *finding)
+void json_put_finding(json_object *item, const struct finding *finding)
 {
 	/* The key "advice" has the command at its end. */
 	char *advice = xasprintf("%s%s%s", finding->advice,
@@ -146,8 +147,8 @@ void json_put_findings(json_object *object, const struct vec *findings)
 	const struct finding *finding;
 
 	vec_for_each(finding, findings)
-		put_finding(json_append_object(finding->observation ?
-					       observations : problems), finding);
+		json_put_finding(json_append_object(finding->observation ?
+						    observations : problems), finding);
 }
 
 void json_put_wait(json_object *object, const struct wait_row *wait)
@@ -432,6 +433,7 @@ void render_json(FILE *file, const struct window *window,
 	json_put_sums(report, window, &sums);
 	sums_free(&sums);
 	json_put_findings(report, findings);
+	json_put_episodes(report, window->history);
 	put_repairs(report, window);
 	json_put_texts(report, "notes", &window->notes);
 	json_print(file, report, true);

@@ -24,6 +24,8 @@ void json_put_io(json_object *object, const struct io *io);
 /* Adds what tells @process from others of its name; all "" if it is NULL. */
 void json_put_identity(json_object *object, const struct process *process);
 void json_put_findings(json_object *object, const struct vec *findings);
+/* Adds the keys of one finding. */
+void json_put_finding(json_object *item, const struct finding *finding);
 /* Adds what tells one wait from another, and its stack. */
 void json_put_wait(json_object *object, const struct wait_row *wait);
 /* These return the new member, or the object that is appended to @array. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "render/describe.h"
+#include "render/episodes.h"
 #include "render/lists.h"
 #include "render/sums.h"
 #include "render/text.h"
@@ -87,21 +88,27 @@ static void print_advice(const struct page *page, const struct finding *finding)
 		page_paragraph(page, STYLE_STRONG, lead, "%s", finding->command);
 }
 
-static void print_finding(const struct page *page, const struct finding *finding,
-			  size_t number)
+void render_finding_body(const struct page *page, const struct finding *finding)
 {
-	char *lead = finding->observation ? xstrdup(" - ") :
-					    xasprintf("%zu. ", number);
 	const char *evidence;
 
-	page_paragraph(page, finding->observation ? STYLE_STRONG : STYLE_ALERT,
-		       lead, "%s", finding->summary);
 	print_chain(page, finding);
 	vec_for_each(evidence, &finding->evidence)
 		page_paragraph(page, STYLE_PLAIN,
 			       evidence_i ? "             " : "   evidence  ",
 			       "%s", evidence);
 	print_advice(page, finding);
+}
+
+static void print_finding(const struct page *page, const struct finding *finding,
+			  size_t number)
+{
+	char *lead = finding->observation ? xstrdup(" - ") :
+					    xasprintf("%zu. ", number);
+
+	page_paragraph(page, finding->observation ? STYLE_STRONG : STYLE_ALERT,
+		       lead, "%s", finding->summary);
+	render_finding_body(page, finding);
 	free(lead);
 }
 
@@ -334,6 +341,7 @@ void render_text(FILE *file, const struct window *window,
 
 	render_heading(&report.page, window);
 	render_findings(&report.page, findings);
+	render_diluted(&report.page, window->history, all);
 	print_sums(&report);
 	print_processes(&report);
 	if (first && (window->scope == SCOPE_PID ||

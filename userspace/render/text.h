@@ -13,6 +13,8 @@ void render_text(FILE *file, const struct window *window,
 /* Its parts, for other reports. */
 void render_heading(const struct page *page, const struct window *window);
 void render_findings(const struct page *page, const struct vec *findings);
+/* All of a finding but its summary. */
+void render_finding_body(const struct page *page, const struct finding *finding);
 void render_notes(const struct page *page, const struct window *window);
 
 #endif

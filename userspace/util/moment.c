@@ -82,6 +82,17 @@ static uint64_t on_day_of(uint64_t ns, int days_later, const struct tm *time)
 	return local_ns(day);
 }
 
+void moment_fix_day(struct moment *moment, uint64_t ns, bool after)
+{
+	bool is_later;
+
+	if (moment->kind != MOMENT_TIME_OF_DAY)
+		return;
+	is_later = on_day_of(ns, 0, &moment->time) > ns;
+	moment->ns = on_day_of(ns, after - is_later, &moment->time);
+	moment->kind = MOMENT_ABSOLUTE;
+}
+
 /* Takes the day on which @time lies within the recording, or else nearest to it. */
 static int resolve_time_of_day(const struct tm *time, uint64_t start,
 			       uint64_t end, uint64_t *ns, struct error *error)

@@ -26,6 +26,9 @@ static inline bool moment_needs_end(const struct moment *moment)
 	       moment->kind == MOMENT_TIME_OF_DAY;
 }
 
+/* Gives a time of day its date: the last up to @ns, or the first @after it. */
+void moment_fix_day(struct moment *moment, uint64_t ns, bool after);
+
 /* Fails for a time of day that comes more than once from @start to @end. */
 int moment_resolve(const struct moment *moment, uint64_t start, uint64_t end,
 		   uint64_t *ns, struct error *error);

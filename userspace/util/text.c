@@ -151,3 +151,17 @@ void text_fit(struct strbuf *out, const char *text, size_t width, bool pad)
 		strbuf_printf(out, "%*s",
 			      (int)(width - text_width(out->text + start)), "");
 }
+
+void text_quote(struct strbuf *out, const char *word)
+{
+	bool plain = !strpbrk(word, " '\"\\$`;&|<>()[]{}*?#!~");
+
+	strbuf_puts(out, plain ? "" : "'");
+	for (; *word; word++) {
+		if (*word == '\'')
+			strbuf_puts(out, "'\"'\"'");
+		else
+			strbuf_putc(out, *word);
+	}
+	strbuf_puts(out, plain ? "" : "'");
+}

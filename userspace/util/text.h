@@ -20,6 +20,8 @@ void text_decode(char *field);
 char *text_safe(const char *bytes);
 /* The bytes that safe text stands for, to free: a path to open, say. */
 char *text_raw(const char *text);
+/* Appends @word as it must be typed in a shell. */
+void text_quote(struct strbuf *out, const char *word);
 
 /* The columns that safe text takes on a terminal. */
 size_t text_width(const char *text);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "findings/held_up.h"
+#include "render/episodes.h"
 #include "render/html/parts.h"
 #include "util/units.h"
 
@@ -152,6 +153,67 @@ static void draw_step(FILE *file, const struct window *window,
 	}
 }
 
+/* The plot leaves out the time between two loads of the module. */
+static double place_of(const struct window *window, uint64_t at_ns)
+{
+	const struct point *point;
+	uint64_t offset_ns = 0;
+
+	vec_for_each(point, &window->points) {
+		uint64_t taken_ns = snapshot_status_u64(point->facts, "realtime_ns");
+		const struct point *next = vec_at(&window->points, point_i + 1) ?: point;
+
+		if (taken_ns <= at_ns)
+			offset_ns = min_u64(point->offset_ns + at_ns - taken_ns, next->offset_ns);
+	}
+	return LEFT + (double)WIDTH * offset_ns / window->ns;
+}
+
+/* Each is a band over the plot, wide enough to be seen, and its number if there is room. */
+static void mark_episodes(FILE *file, const struct window *window)
+{
+	const struct episode *episode;
+	double free_from = 0;
+
+	vec_for_each(episode, &window->history->episodes) {
+		double x = place_of(window, episode->start_ns);
+		bool brief = episode_is_diluted(window->history, episode);
+		struct strbuf title = STRBUF_INIT;
+
+		describe_episode(&title, episode);
+		html(file,
+		     "<a href=\"#episode-%zu\"><rect class=\"episode\" x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\">"
+		     "<title>%s: %s</title></rect></a>\n",
+		     episode_i + 1, x, TOP, fmax(place_of(window, episode->end_ns) - x, 3),
+		     brief ? HEIGHT : 4, title.text, episode->finding->summary);
+		if (x >= free_from) {
+			html(file, "<text x=\"%.1f\" y=\"%d\">%zu</text>\n", x, TOP - 1, episode_i + 1);
+			free_from = x + 24;
+		}
+		strbuf_release(&title);
+	}
+}
+
+static void list_episodes(FILE *file, const struct history *history)
+{
+	const struct episode *episode;
+	const char *remark;
+
+	html_section(file, "episodes", "Episodes",
+		     "What shows from one snapshot to the next, and is marked above.");
+	vec_for_each(episode, &history->episodes) {
+		struct strbuf title = STRBUF_INIT;
+
+		describe_episode(&title, episode);
+		html(file, "<h3 id=\"episode-%zu\">%zu. %s</h3>\n<p>%s.", episode_i + 1,
+		     episode_i + 1, title.text, episode->finding->summary);
+		vec_for_each(remark, &episode->remarks)
+			html(file, " %s.", remark);
+		html(file, "<br><code>%s</code></p>\n", episode->command);
+		strbuf_release(&title);
+	}
+}
+
 void html_timeline(FILE *file, const struct window *window)
 {
 	struct bands all = { .ns = { 0 } };
@@ -174,7 +236,11 @@ void html_timeline(FILE *file, const struct window *window)
 		for (int band = 0; band < NR_BANDS; band++)
 			all.ns[band] += step->bands.ns[band];
 	}
+	if (window->history)
+		mark_episodes(file, window);
 	html(file, "</svg>\n");
 	html_legend(file, &all, false);
 	vec_free_all(&steps);
+	if (window->history && window->history->episodes.count)
+		list_episodes(file, window->history);
 }
