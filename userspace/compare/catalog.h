@@ -5,6 +5,7 @@
  *
  * digest.c    reduces a window to features
  * settings.c  keeps its host's facts, and finds those that follow the sides
+ * work.c      measures the work that got done
  * odd.c       chooses the sides, if the caller did not
  * contrast.c  tests each feature for a difference between the sides
  * explain.c   turns the differences into findings
@@ -83,7 +84,9 @@ struct catalog {
 	struct vec features;
 	struct map facts_by_key;
 	struct vec facts;		/* private to settings.c */
-	bool any_module, all_module, any_run;
+	struct map programs_by_name;
+	struct vec programs;		/* private to work.c */
+	bool any_module, all_module, any_run, any_untimed;
 
 	/* What the yardsticks are made of; see contrast_prepare(). */
 	double time_floor, finding_floor, sample_floor, count_floor;
@@ -102,6 +105,17 @@ void settings_add(struct catalog *catalog, const struct member *member,
 		  const struct window *window);
 void settings_find(struct comparison *comparison);
 void settings_release(struct catalog *catalog);
+
+void work_add(struct catalog *catalog, struct member *member, const struct window *window,
+	      const struct vec *findings);
+/* Chooses the gauge, and sets each member's work. */
+void work_measure(struct comparison *comparison);
+/* Marks as bad those that did clearly less, and returns whether there are any. */
+bool work_choose(struct comparison *comparison);
+/* Of two members the second is the bad, unless the first shows itself to be. */
+void work_order_pair(struct comparison *comparison);
+void work_note(struct comparison *comparison);
+void work_release(struct catalog *catalog);
 
 /* Call it once all the members are there. */
 void contrast_prepare(struct comparison *comparison);

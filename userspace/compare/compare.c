@@ -218,6 +218,8 @@ void comparison_finish(struct comparison *comparison)
 {
 	struct strbuf verdict = STRBUF_INIT;
 	struct member *member;
+	bool is_pair = comparison->grouping == GROUPING_PAIR ||
+		       comparison->grouping == GROUPING_PERIODS;
 	bool halves = false;
 
 	if (!comparison->per_run) {
@@ -225,7 +227,10 @@ void comparison_finish(struct comparison *comparison)
 			ledger_scale(&member->ledger, 1e9 / max_u64(member->ns, 1));
 	}
 	contrast_prepare(comparison);
-	if (comparison->grouping == GROUPING_GIVEN)
+	work_measure(comparison);
+	if (is_pair)
+		work_order_pair(comparison);
+	if (is_pair || comparison->grouping == GROUPING_GIVEN)
 		comparison->different = contrast_sides(comparison);
 	else
 		halves = choose_sides(comparison);
@@ -243,6 +248,7 @@ void comparison_finish(struct comparison *comparison)
 	else
 		judge_recordings(&verdict, comparison);
 	comparison->verdict = strbuf_detach(&verdict);
+	work_note(comparison);
 	add_notes(comparison);
 }
 
@@ -265,6 +271,7 @@ void comparison_free(struct comparison *comparison)
 	vec_release(&comparison->differences);
 	findings_release(&comparison->findings);
 	digest_release(comparison->catalog);
+	work_release(comparison->catalog);
 	settings_release(comparison->catalog);
 	free(comparison->catalog->values);
 	free(comparison->catalog);

@@ -27,6 +27,8 @@ struct member {
 	int status;			/* with this, as wait() gives it */
 	/* As the figures are. Blocked leaves out sleep with nothing to do. */
 	struct ledger ledger;
+	/* A second: the time in its findings, and the work of the comparison's gauge. */
+	double loss, work;
 };
 
 /* The members on one side. With no odd ones, all are good. */
@@ -58,8 +60,20 @@ struct setting {
 	char *values[NR_SIDES];
 };
 
+/* What work is counted in: the first of these that a program has enough of. */
+enum work_unit {
+	WORK_TRANSFERS,			/* reads and writes */
+	WORK_TURNS,			/* times that a thread was done, and waited for more */
+	WORK_USER_NS,
+	NR_WORK_UNITS
+};
+
+extern const char *const work_unit_names[NR_WORK_UNITS];
+
 enum grouping {
 	GROUPING_GIVEN,			/* the caller tells each member's side */
+	GROUPING_PAIR,			/* the second, unless the first did less */
+	GROUPING_PERIODS,		/* the same, or lost more */
 	GROUPING_ODD,			/* the odd ones are the bad */
 	GROUPING_SLOW,			/* of runs of one command, the slow */
 };
@@ -70,6 +84,8 @@ struct comparison {
 	char *command;			/* if all ran the same one, or "" */
 	struct vec members;		/* of struct member, as they were added */
 	struct set sets[NR_SIDES];
+	const char *gauge;		/* the program whose work is measured, or NULL */
+	enum work_unit work_unit;
 
 	bool different;			/* if not, there are no findings */
 	char *verdict;			/* one sentence, with no full stop */

@@ -447,6 +447,7 @@ void digest_window(struct catalog *catalog, struct member *member,
 	tally(&digest, FEATURE_WALL, NR_STATES, "wall", window->ns);
 	digest_vmstat(&digest);
 	digest_findings(&digest, &findings);
+	work_add(catalog, member, window, &findings);
 	keep_largest(catalog, member, &digest);
 
 	vec_for_each(each, &digest.tallies) {

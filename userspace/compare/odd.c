@@ -22,7 +22,7 @@ struct cut {
 
 /*
  * Those with a finding or a long run are bad however many they are, and so is a
- * run with any loss. Otherwise more of a thing may be mere work, and the fewer
+ * run with any loss. Otherwise, if the work that got done does not tell, the fewer
  * are the odd.
  */
 static bool find_cut(const struct comparison *comparison,
@@ -194,6 +194,8 @@ bool odd_choose(struct comparison *comparison)
 	const struct cut *cut;
 
 	apply_findings(comparison, &cuts);
+	if (!count_bad(comparison) && work_choose(comparison) && !contrast_sides(comparison))
+		mark_all(comparison, SIDE_GOOD);
 	vec_for_each(cut, &cuts) {
 		if (cut->feature->kind > FEATURE_WALL &&
 		    (!count_bad(comparison) || widens(comparison, cut))) {

@@ -202,6 +202,8 @@ static void put_members(json_object *array, const struct comparison *comparison)
 		if (member->ended)
 			json_put_u64(item, "exit_status", exit_status(member));
 		json_put_ledger(item, &member->ledger);
+		if (comparison->gauge)
+			json_put_u64(item, "work", member->work + 0.5);
 	}
 }
 
@@ -257,6 +259,12 @@ void render_comparison_json(FILE *file, const struct comparison *comparison)
 		json_put_u64(set, "count", comparison->sets[side].count);
 		json_put_u64(set, "window_ns", comparison->sets[side].ns);
 		json_put_ledger(set, &comparison->sets[side].ledger);
+	}
+	if (comparison->gauge) {
+		json_object *gauge = json_put_object(report, "work");
+
+		json_put_text(gauge, "comm", comparison->gauge);
+		json_put_text(gauge, "unit", work_unit_names[comparison->work_unit]);
 	}
 	json_put_findings(report, &comparison->findings);
 	put_settings(json_put_array(report, "settings"), &comparison->settings);
