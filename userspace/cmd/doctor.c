@@ -40,6 +40,7 @@ int doctor_main(int argc, char **argv)
 		doctor_examine_loaded(&visit, named);
 	else
 		doctor_examine_unloaded(&visit);
+	doctor_check_recording(&visit);
 	if (!visit.problems)
 		puts("\nNothing keeps taskwhy from working.");
 	else if (geteuid())

@@ -47,4 +47,7 @@ void doctor_examine_unloaded(struct visit *visit);
 /* loaded.c: the loaded module's version, tables and pools. */
 void doctor_examine_loaded(struct visit *visit, bool file_was_named);
 
+/* recording.c: whether anything records, and how far back that reaches. */
+void doctor_check_recording(struct visit *visit);
+
 #endif

@@ -6,7 +6,7 @@ service=/etc/init.d/taskwhy
 recording=/var/log/taskwhy/node.tw
 # shellcheck disable=SC2034
 sysv_cases='service_is_off service_records_and_rotates service_refuses_bad_settings
-	service_takes_the_doctors_cure service_outlives_its_recorder
+	service_is_found_by_the_commands service_takes_the_doctors_cure service_outlives_its_recorder
 	service_survives_a_crash service_leaves_a_module_loaded_by_hand
 	service_replaces_that_of_1_0 service_leaves_a_cgroup_without_real_time'
 
@@ -60,6 +60,38 @@ service_records_and_rotates()
 	exits 0 taskwhy report --json $recording
 	has stdout '"source": *"module"'
 	rm $recording*
+}
+
+service_is_found_by_the_commands()
+{
+	exits 1 taskwhy history
+	has stderr "the service has made none"
+	with_settings 'RECORDING="/var/tmp/my night.tw" # here\r\nINTERVAL=5\r\nFINE_INTERVAL=1\r\n'
+	exits 0 $service start
+	sleep 11
+	exits 0 taskwhy doctor
+	has stdout "^ok +The service \\(pid $(cat /var/run/taskwhy-recorder.pid)\\) is recording"
+	has stdout "^ok +/var/tmp/my night.tw reaches back 1[12] s"
+	exits 0 su alice -c "$(command -v taskwhy) doctor"
+	has stdout "The service .* is recording; root can see"
+
+	sleep 100 &
+	kill -STOP $!
+	sleep 6
+	kill -CONT $!
+	sleep 6
+	kill $!
+	exits 0 taskwhy report --json --from "$(date -d "@$(($(date +%s) - 14))" +%T)"
+	has stdout '"summary": *"sleep .* stopped'
+	exits 0 $service stop
+	exits 0 taskwhy history
+	has stdout ": 1 episode$"
+	has stdout "report +taskwhy report --from '[^']*' --to '[^']*'$"
+	exits 1 taskwhy doctor
+	has stdout "^note +Nothing is recording"
+	has stdout "^note +/var/tmp/my night.tw reaches back"
+	zcat "/var/tmp/my night.tw" | grep -qx "taskwhy recording 2 rotating"
+	rm "/var/tmp/my night.tw"
 }
 
 service_refuses_bad_settings()
