@@ -315,6 +315,7 @@ static const char *header_of(const char *line)
 		{ "stalls", "stall", "class" },
 		{ "deaths", "death", "signal" },
 		{ "wakers", "serial", "waiters" },
+		{ "origins", "serial", "ancestors" },
 		{ "waits", "serial", "waker" },
 		{ "samples", "serial", "function" },
 		{ "targets", "serial", "target" },
