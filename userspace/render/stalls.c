@@ -56,11 +56,8 @@ void render_stall(FILE *file, const struct stall *stall, bool stacks)
 	}
 	strbuf_release(&field);
 
-	if (stall->process)
-		process_details(&field, stall->process);
-	if (field.length)
+	if (stall->process && (*stall->process->title || *process_job(stall->process)))
 		page_paragraph(&page, STYLE_FAINT, "    of     ", "%s", process_label(stall->process));
-	strbuf_release(&field);
 
 	for (size_t i = 0; stacks && wait->stack && i < wait->stack->depth; i++)
 		strbuf_printf(&field, "%s%s", i ? " > " : "",
