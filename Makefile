@@ -29,7 +29,8 @@ reporter:
 # The reporter with json-c and libmnl inside it, which early RHEL 6 lacks. libc,
 # zlib and ncurses stay shared: every RHEL 6 has them, and locales and terminal
 # types then work as the node has them. The linker would prefer a shared library
-# beside an archive, so the archives get a directory of their own.
+# beside an archive, so the archives get a directory of their own. Early RHEL 6
+# has too old a libdw and kernel for user stacks, so those are left out.
 static:
 	rm -rf build/static userspace/taskwhy
 	mkdir -p build/static
@@ -38,7 +39,7 @@ static:
 		echo "Build json-c and libmnl as Documentation/install.md says," \
 		     "or set STATIC_PREFIX." >&2; \
 		exit 1; }
-	$(MAKE) -C userspace LDFLAGS="-L$(CURDIR)/build/static $(LDFLAGS)" \
+	$(MAKE) -C userspace LIBDW=no LDFLAGS="-L$(CURDIR)/build/static $(LDFLAGS)" \
 		CPPFLAGS="-I$(abspath $(STATIC_PREFIX))/include $(CPPFLAGS)"
 
 # Kbuild's own clean needs the headers, and would sweep the whole checkout.

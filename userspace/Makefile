@@ -12,14 +12,26 @@ FLAGS := -std=gnu99 -Wall -Wextra -Wmissing-prototypes -D_GNU_SOURCE -I. -I$(O) 
 
 FOLDERS := util model collect findings findings/table findings/label \
 	findings/graph findings/roots findings/words findings/rules \
-	history compare render render/html top doctor cmd \
-	ustack/hotspot
+	history compare render render/html top doctor cmd
+
+# --user-stacks needs libdw, of elfutils 0.159 or later. LIBDW=no leaves it out.
+LIBDW := $(shell $(CC) $(CPPFLAGS) -E -include elfutils/libdwelf.h -x c /dev/null \
+	>/dev/null 2>&1 && echo yes)
+SAMPLER_FOLDERS := ustack ustack/hotspot
+ifeq ($(LIBDW),yes)
+FOLDERS += $(SAMPLER_FOLDERS)
+SAMPLER_LIBS := -ldw -lelf -ldl
+endif
+
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard $(FOLDERS:=/*.c))))
 
 .PHONY: clean
 
 $(O)/taskwhy: $(O)/main.o $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SAMPLER_LIBS) $(LDLIBS)
+ifeq ($(LIBDW),)
+	@echo "libdw is not installed, so this taskwhy lacks --user-stacks."
+endif
 
 # All but main(), for the unit tests and the fuzzers.
 $(O)/libtaskwhy.a: $(OBJECTS)
@@ -37,8 +49,16 @@ $(STYLE): render/html/style.css
 	@mkdir -p $(@D)
 	sed -e '/^\/\*.*\*\/$$/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
 
+# The names of the system calls, from the kernel's headers.
+CALLS := $(O)/ustack/calls.h
+$(O)/ustack/names.o: $(CALLS)
+$(CALLS):
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) -E -dM -include asm/unistd.h -x c /dev/null | \
+		sed -n 's/^.define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' >$@
+
 clean:
-	rm -f $(O)/taskwhy $(O)/libtaskwhy.a $(O)/main.[od] $(STYLE) \
-		$(FOLDERS:%=$(O)/%/*.[od])
+	rm -f $(O)/taskwhy $(O)/libtaskwhy.a $(O)/main.[od] $(STYLE) $(CALLS) \
+		$(FOLDERS:%=$(O)/%/*.[od]) $(SAMPLER_FOLDERS:%=$(O)/%/*.[od])
 
 -include $(O)/main.d $(OBJECTS:.o=.d)

@@ -20,7 +20,7 @@ static const struct command {
 	{ "convert", convert_main, "write a recording, or a part of it, in the other format" },
 	{ "compare", compare_main, "what separates bad recordings from good ones" },
 	{ "stalls", stalls_main, "the longest single waits, and those in progress" },
-	{ "stacks", stacks_main, "folded kernel stacks, for flame graphs" },
+	{ "stacks", stacks_main, "folded stacks, for flame graphs" },
 	{ "metrics", metrics_main, "figures for Prometheus, through node_exporter" },
 	{ "doctor", doctor_main, "what keeps taskwhy from working here, and how to mend it" },
 	{ "version", version_main, "show the reporter's and the module's version" },

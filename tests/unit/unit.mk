@@ -7,7 +7,7 @@ SANITIZE := -O1 -g -Werror -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 SANITIZED_CC := clang -std=gnu99 -Wall -Wextra -D_GNU_SOURCE -Iuserspace \
 	$(SANITIZE)
-SANITIZED_LIBS := $(SANITIZED)/libtaskwhy.a \
+SANITIZED_LIBS := $(SANITIZED)/libtaskwhy.a -ldw -lelf -ldl \
 	$(shell sed -n 's/^LDLIBS ?=//p' userspace/Makefile)
 UNIT_OBJECTS := $(patsubst %.c,$(SANITIZED)/%.o,$(wildcard tests/unit/*.c))
 

@@ -9,6 +9,8 @@ bool input_option(struct input *input, int option)
 {
 	if (option == 'd')
 		input->duration_ns = option_duration("-d", optarg);
+	else if (option == OPTION_USER_STACKS)
+		input->user_stacks = true;
 	else if (option == OPTION_FROM)
 		input->selection.from = optarg;
 	else if (option == OPTION_TO)
@@ -45,6 +47,8 @@ struct window *input_window(struct input *input, char *const *recordings)
 
 	if (!*recordings)
 		scope_check_live(&selection->filter);
+	if (!*recordings && input->user_stacks)
+		option_user_stacks(&selection->filter);
 	if (*recordings)
 		window = measure_recording(recordings, selection, &error);
 	else
@@ -52,5 +56,7 @@ struct window *input_window(struct input *input, char *const *recordings)
 				      DEFAULT_DURATION_NS, input->light, &error);
 	if (!window)
 		die("%s", error.text);
+	if (input->user_stacks && !window->user_stacks)
+		complain("the recording has no user stacks; they are taken by 'taskwhy record --user-stacks'");
 	return window;
 }

@@ -10,6 +10,7 @@ struct input {
 	uint64_t duration_ns;		/* 0 unless given */
 	bool light;			/* as in struct watch */
 	bool recorded;			/* the node is never measured */
+	bool user_stacks;
 	struct selection selection;
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cmd/options.h"
+#include "collect/user_stacks.h"
 #include "util/units.h"
 
 int next_option(int argc, char **argv, const char *letters,
@@ -70,4 +71,12 @@ int option_pid(const char *value)
 	if (*end || pid < 1 || pid > INT_MAX)
 		die("-p takes a process ID, not '%s'", value);
 	return pid;
+}
+
+void option_user_stacks(const struct filter *filter)
+{
+	struct error error;
+
+	if (sampling_enable(filter, &error))
+		die("%s", error.text);
 }

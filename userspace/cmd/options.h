@@ -20,4 +20,14 @@ uint64_t option_size(const char *name, const char *value);	/* in bytes */
 int option_number(const char *name, const char *value, int least, int most);
 int option_pid(const char *value);
 
+enum { OPTION_USER_STACKS = 0x1c0 };
+
+#define USER_STACKS_OPTION { "user-stacks", no_argument, NULL, OPTION_USER_STACKS }
+#define USER_STACKS_HELP \
+	"      --user-stacks       take the programs' stacks too, to name their functions\n"
+
+struct filter;
+/* Call it before measuring, if that option was given. @filter may be NULL. */
+void option_user_stacks(const struct filter *filter);
+
 #endif

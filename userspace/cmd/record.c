@@ -24,6 +24,7 @@ static const char help[] =
 	"  -p, --pid PID           the process that reports will be about\n"
 	"  -s, --max-size SIZE     keep only the latest SIZE, such as 500M, in FILE and\n"
 	"                          FILE.old1 to FILE.old7\n"
+	USER_STACKS_HELP
 	"\n"
 	"Examples:\n"
 	"  taskwhy record -o node07.tw -d 60\n"
@@ -50,6 +51,7 @@ static struct request read_request(int argc, char **argv)
 		{ "compact", no_argument, NULL, OPTION_COMPACT },
 		{ "pid", required_argument, NULL, 'p' },
 		{ "max-size", required_argument, NULL, 's' },
+		USER_STACKS_OPTION,
 		{ NULL, 0, NULL, 0 }
 	};
 	struct request request = { .format = FORMAT_PLAIN };
@@ -67,6 +69,8 @@ static struct request read_request(int argc, char **argv)
 			request.fine_ns = option_duration("--fine", optarg);
 		else if (option == OPTION_COMPACT)
 			request.format = FORMAT_COMPACT;
+		else if (option == OPTION_USER_STACKS)
+			option_user_stacks(NULL);
 		else if (option == 'p')
 			request.pid = option_pid(optarg);
 		else

@@ -15,6 +15,7 @@ static const char help[] =
 	INPUT_HELP
 	"      --by KEY            add up by cgroup, user or comm: who hurts whom\n"
 	"      --as USER           leave out what that user may not know, to pass it on\n"
+	USER_STACKS_HELP
 	OUTPUT_HELP
 	"\n"
 	"Examples:\n"
@@ -48,6 +49,7 @@ int report_main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "by", required_argument, NULL, OPTION_BY },
 		{ "as", required_argument, NULL, OPTION_AS },
+		USER_STACKS_OPTION,
 		INPUT_OPTIONS, OUTPUT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	struct output output = { .file = stdout };

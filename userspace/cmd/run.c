@@ -10,6 +10,7 @@ static const char help[] =
 	"descendants went. The report goes to stderr; the exit status is the command's.\n"
 	"\n"
 	OUTPUT_HELP
+	USER_STACKS_HELP
 	"  -r, --repeat N          run it N times, and explain the slow runs by the fast\n"
 	"\n"
 	"Examples:\n"
@@ -21,6 +22,7 @@ int run_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "repeat", required_argument, NULL, 'r' },
+		USER_STACKS_OPTION,
 		OUTPUT_OPTIONS, { NULL, 0, NULL, 0 }
 	};
 	struct output output = { .file = stderr, .expendable = true };
@@ -31,7 +33,9 @@ int run_main(int argc, char **argv)
 
 	while ((option = next_option(argc, argv, "+r:" OUTPUT_LETTERS, options,
 				     help)) != -1)
-		if (!output_option(&output, option))
+		if (option == OPTION_USER_STACKS)
+			option_user_stacks(NULL);
+		else if (!output_option(&output, option))
 			repeats = option_number("--repeat", optarg, 1, MAX_REPEATS);
 	if (optind == argc)
 		die("run needs a command, as in 'taskwhy run -- make'");

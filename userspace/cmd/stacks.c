@@ -7,9 +7,10 @@
 
 static const char help[] =
 	"Usage: taskwhy stacks [OPTION]... [RECORDING]...\n"
-	"Print folded kernel stacks, in microseconds, for flamegraph.pl or speedscope.\n"
+	"Print folded stacks, in microseconds, for flamegraph.pl or speedscope.\n"
 	"\n"
 	INPUT_HELP
+	USER_STACKS_HELP
 	"  -c, --on-cpu            time on a CPU (the default)\n"
 	"  -b, --blocked           time asleep\n"
 	"      --held-up           time asleep, less that spent waiting for work\n"
@@ -43,6 +44,7 @@ int stacks_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		INPUT_OPTIONS,
+		USER_STACKS_OPTION,
 		{ "on-cpu", no_argument, NULL, 'c' },
 		{ "blocked", no_argument, NULL, 'b' },
 		{ "held-up", no_argument, NULL, OPTION_HELD_UP },

@@ -12,8 +12,7 @@
 
 #define PATIENCE_MS 2000
 
-/* If the child hangs, it must keep open neither our output nor the module. */
-static void close_all_but(int kept)
+void close_all_but(int kept)
 {
 	DIR *own = opendir("/proc/self/fd");
 	struct dirent *entry;

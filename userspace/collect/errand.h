@@ -27,4 +27,7 @@ enum errand_result {
 bool errand_is_stuck(struct errand *errand);
 enum errand_result errand_run(struct errand *errand, void *context);
 
+/* For a child: if it hangs, it must keep open neither our output nor the module. */
+void close_all_but(int kept);
+
 #endif

@@ -9,6 +9,7 @@
 #include "collect/priority.h"
 #include "collect/procfs.h"
 #include "collect/proctask.h"
+#include "collect/user_stacks.h"
 #include "util/clock.h"
 
 #define MAX_COMMAND 1024
@@ -22,6 +23,7 @@ struct live {
 	int lease;			/* on timed calls, or -1 */
 	struct procfs *procfs;
 	struct map activity;
+	struct sampling *sampling;
 	size_t nr_snapshots;
 	int pid;
 
@@ -63,6 +65,7 @@ struct live *live_open(int pid, struct error *error)
 	live->folder = module_open(&live->why);
 	live->lease = -1;
 	live->procfs = procfs_new();
+	live->sampling = sampling_new();
 	return live;
 }
 
@@ -92,6 +95,7 @@ void live_close(struct live *live)
 	if (live->folder >= 0)
 		close(live->folder);
 	procfs_free(live->procfs);
+	sampling_free(live->sampling);
 	map_release(&live->activity);
 	strbuf_release(&live->command);
 	free(live);
@@ -230,6 +234,7 @@ struct snapshot *live_snapshot(struct live *live, struct error *error)
 		      sub_u64(after.queued_ns, before.queued_ns));
 	table_set_u64(about, "torn", torn);
 	collect_facts(snapshot, &live->activity);
+	sampling_collect(live->sampling, snapshot);
 	if (!live->nr_snapshots++ && live->tag)
 		live->first_facts = snapshot_facts(snapshot);
 	return snapshot;

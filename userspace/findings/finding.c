@@ -148,6 +148,8 @@ struct finding *finding_copy(const struct finding *finding)
 		vec_push(&copy->chain, copy_without_process(party));
 	vec_for_each(setting, &finding->settings)
 		finding_cite(copy, setting->name, setting->value);
+	copy->function = finding->function ? xstrdup(finding->function) : NULL;
+	copy->caller = finding->caller ? xstrdup(finding->caller) : NULL;
 	finding_summary(copy, "%s", finding->summary);
 	vec_for_each(line, &finding->evidence)
 		finding_evidence(copy, "%s", line);
@@ -168,6 +170,8 @@ void finding_free(struct finding *finding)
 		free(setting->value);
 	}
 	vec_free_all(&finding->settings);
+	free(finding->function);
+	free(finding->caller);
 	free(finding->summary);
 	vec_free_all(&finding->evidence);
 	free(finding->advice);

@@ -60,6 +60,9 @@ struct finding {
 	struct vec chain;		/* of struct party, from victim to root */
 	struct vec settings;		/* of struct citation */
 
+	/* From user stacks: the function that has the time, and its caller in the program. */
+	char *function, *caller;	/* both may be NULL */
+
 	char *summary;			/* one sentence, with no full stop */
 	struct vec evidence;		/* of text: a fact a line */
 	char *advice;			/* sentences, ending in ":" before a command */

@@ -13,6 +13,7 @@
  * untimed.c        divides the time of calls that were only sampled
  * stalls.c         gathers single long waits
  * deaths.c         gathers the processes that a signal ended
+ * user_stacks.c    adds up the samples of --user-stacks
  * timeline.c       adds up the node's CPU time, and keeps points for trends
  * merge_exited.c   merges exited processes and threads, to bound the memory
  * repairs.c        counts what had to be put right on the way
@@ -203,6 +204,11 @@ uint64_t time_of_day(const struct window *window, const struct reading *reading,
 void deaths_add(struct window *window, const struct reading *earlier,
 		const struct reading *later);
 void deaths_release(struct window *window);
+
+void user_stacks_add(struct window *window, const struct reading *earlier,
+		     const struct reading *later);
+void user_stacks_note(struct window *window);
+void user_stacks_release(struct window *window);
 
 void timeline_add(struct window *window, const struct snapshot *earlier,
 		  const struct snapshot *later);

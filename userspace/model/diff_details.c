@@ -493,7 +493,7 @@ void diff_details(struct window *window, const struct reading *earlier,
 		  const struct reading *later)
 {
 	split_waits(window, earlier);
-	for (int i = FIRST_DETAIL_ROWS; i < NR_ROW_TYPES; i++) {
+	for (int i = FIRST_DETAIL_ROWS; i < ROWS_USER_SAMPLES; i++) {
 		const struct row_type *type = &row_types[i];
 		struct vec payers = read_entries(type, later, false);
 		struct vec debts = read_entries(type, earlier, true);

@@ -111,6 +111,17 @@ static const struct field waker_fields[] = {
 	SUM(waker, blocked_ns),
 };
 
+static const struct field user_sample_fields[] = {
+	KEPT(user_sample, state, "state", TEXT),
+	KEPT(user_sample, call, "call", TEXT),
+	KEPT(user_sample, wchan, "wchan", TEXT),
+	KEPT(user_sample, function, "frame", NUMBER),
+	LOST(user_sample, stack, "frame", NUMBER, ""),
+	LOST(user_sample, target, "target", TEXT, ""),
+	SUM(user_sample, count),
+	SUM(user_sample, ns),
+};
+
 #define ROW_TYPE(table, row, list, weight, limit, fields) \
 	{ table, sizeof(struct row), offsetof(struct usage, list), \
 	  offsetof(struct row, weight), limit, fields, ARRAY_SIZE(fields) }
@@ -127,6 +138,7 @@ const struct row_type row_types[NR_ROW_TYPES] = {
 	ROW_TYPE("samples", sample, samples, cpu_ns, 512, sample_fields),
 	ROW_TYPE("targets", call_target, targets, cpu_ns, 128, target_fields),
 	ROW_TYPE("wakers", waker, wakers, blocked_ns, 256, waker_fields),
+	ROW_TYPE("userstacks", user_sample, user_samples, ns, 1024, user_sample_fields),
 };
 
 #define row_text(row, field)	row_member(const char *, row, (field)->offset)

@@ -56,6 +56,7 @@ union row {
 	struct sample sample;
 	struct call_target target;
 	struct waker waker;
+	struct user_sample user_sample;
 };
 
 /*
@@ -73,6 +74,7 @@ enum {
 	ROWS_SAMPLES,
 	ROWS_TARGETS,
 	ROWS_WAKERS,
+	ROWS_USER_SAMPLES,		/* not the module's */
 	NR_ROW_TYPES,
 	FIRST_DETAIL_ROWS = ROWS_CULPRITS
 };

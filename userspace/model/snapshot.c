@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/snapshot.h"
+#include "model/user_stacks.h"
 
 const char *const module_tables[] = {
 	"tasks", "waiting", "waits", "syscalls", "switches", "faults", "errors",
@@ -93,7 +94,7 @@ struct snapshot *snapshot_facts(const struct snapshot *snapshot)
 	const struct table *table;
 
 	vec_for_each(table, &snapshot->tables)
-		if (!is_module_table(table->name))
+		if (!is_module_table(table->name) && !is_user_stack_table(table->name))
 			vec_push(&facts->tables, table_copy(table));
 	return facts;
 }

@@ -209,6 +209,16 @@ struct waker {
 	uint64_t count, blocked_ns;
 };
 
+/* Time in one user stack: an estimate. See model/user_stacks.h. */
+struct user_sample {
+	uint64_t key;
+	const char *state;		/* "user", "spin", "syscall", "kernel" or "blocked" */
+	const char *call, *wchan, *target;
+	/* Keys of frames: the innermost with its callers, or 0 if merged; and without. */
+	uint64_t stack, function;
+	uint64_t count, ns;
+};
+
 struct usage {
 	struct ledger ledger;
 	struct switches switches;
@@ -219,6 +229,7 @@ struct usage {
 	struct vec interrupts;		/* of struct interrupt */
 	struct vec nodes;		/* of struct numa_node */
 	struct vec requests;		/* of struct disk_requests */
+	struct vec user_samples;	/* of struct user_sample */
 	/* Not kept by thread: */
 	struct delays delays;
 	struct vec culprits;		/* of struct culprit */

@@ -91,6 +91,7 @@ static void add_step(struct window *window, struct reading *earlier,
 	stalls_calibrate(window, earlier, later);
 	stalls_add_ended(window, earlier, later);
 	deaths_add(window, earlier, later);
+	user_stacks_add(window, earlier, later);
 	notes_count_refusals(window, earlier->snapshot, later->snapshot);
 	repairs_count_status(window, earlier->snapshot, later->snapshot);
 	note_source(window->state, later->snapshot, ns);
@@ -361,6 +362,7 @@ int window_finish(struct window *window, struct error *error)
 	notes_finish(window);
 	note_neighbours(window);
 	collection_notes(window);
+	user_stacks_note(window);
 	scope_note_absent(window);
 	return scope_finish(window, error);
 }
@@ -380,6 +382,7 @@ void window_free(struct window *window)
 	vec_free_all(&window->stalls);
 	vec_free_all(&window->waiting);
 	deaths_release(window);
+	user_stacks_release(window);
 	vec_free_all(&window->notes);
 	usage_release(&window->total);
 	timeline_release(window);

@@ -193,6 +193,8 @@ struct window {
 	/* Of a long recording, for the renderers; else NULL. Whoever sets it frees it. */
 	const struct history *history;
 
+	struct user_stacks *user_stacks;	/* NULL unless they were taken */
+
 	struct window_state *state;	/* private to model/ */
 };
 

@@ -18,8 +18,9 @@ struct folded {
 
 /*
  * Of struct folded, each path once and in order; free with vec_free_all().
- * Below a process's name comes the state, then the call, then the kernel's
- * frames. The states add up to the ledger: samples only split them.
+ * Below a process's name comes the state, then the user stack if those were taken,
+ * the call, and the kernel's frames. The states add up to the ledger: samples only
+ * split them.
  */
 struct vec folded_stacks(const struct window *window, enum folded_kind kind);
 

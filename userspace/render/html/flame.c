@@ -5,14 +5,15 @@
  */
 #include <stdlib.h>
 
+#include "model/user_stacks.h"
 #include "render/html/parts.h"
 #include "util/map.h"
 #include "util/units.h"
 
 /* Narrower frames are left out, which bounds the page's size. */
 #define FINEST_SHARE 1000
-/* Twice what the module gives; only a damaged file has more. */
-#define MAX_LEVELS 64
+/* Only a damaged file has more. */
+#define MAX_LEVELS (MAX_USER_DEPTH + 64)
 
 /* Paths begin with a process's name, then a state. */
 enum { LEVEL_ALL, LEVEL_PROCESS, LEVEL_STATE };
@@ -126,9 +127,10 @@ void html_flames(FILE *file, const struct window *window)
 {
 	bool node = window->scope == SCOPE_NODE;
 
-	if (!window->module)
+	if (!window->module && !window->user_stacks)
 		return;
-	html_section(file, "flames", "Flame graphs",
+	html_section(file, "flames", "Flame graphs", window->user_stacks ?
+		     "From the top: program, state, its functions from main on, call, kernel functions. Width is time. Click a frame to zoom in, and \"all\" to zoom out." :
 		     "From the top: program, state, call, kernel functions. Width is time. Click a frame to zoom in, and \"all\" to zoom out.");
 	graph(file, window, FOLDED_ON_CPU, "on-cpu", "On a CPU", true);
 	if (node)
