@@ -33,8 +33,8 @@ char *format_user(char *buffer, const struct window *window, uint64_t uid)
 	const char *name = map_get(&window->state->scope.users_by_uid, uid);
 
 	if (name)
-		snprintf(buffer, USER_LABEL_SIZE, "user %.*s",
-			 (int)text_prefix(name, MAX_DETAIL_WIDTH), name);
+		snprintf(buffer, USER_LABEL_SIZE, "%.*s (uid %" PRIu64 ")",
+			 (int)text_prefix(name, MAX_DETAIL_WIDTH), name, uid);
 	else
 		snprintf(buffer, USER_LABEL_SIZE, "uid %" PRIu64, uid);
 	return buffer;

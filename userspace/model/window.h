@@ -254,7 +254,7 @@ uint64_t window_growth(const struct window *window, const char *table,
 
 /* "" if it is not known. */
 const char *window_user_name(const struct window *window, uint64_t uid);
-/* "user alice", or with no name "uid 1000". It lasts like human_ns()'s text. */
+/* "alice (uid 1000)", or with no name "uid 1000". It lasts like human_ns()'s text. */
 #define USER_LABEL_SIZE 256
 #define user_label(window, uid) format_user((char [USER_LABEL_SIZE]) { 0 }, window, uid)
 char *format_user(char *buffer, const struct window *window, uint64_t uid);
