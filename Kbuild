@@ -6,7 +6,7 @@ taskwhy-y := $(addprefix kmod/, main.o params.o compat/tracepoints.o \
 	compat/cgroups.o compat/paths.o compat/unwind.o \
 	core/deaths.o probes/signals.o tables/deaths.o \
 	core/mutexes.o tables/wakers.o \
-	core/mode.o core/untimed.o core/walk_path.o tables/timing.o \
+	core/mode.o core/ring.o core/untimed.o core/walk_path.o tables/timing.o \
 	compat/cgroup_paths.o core/origin.o tables/origins.o \
 	$(addprefix core/, adopt.o blame.o calls.o clock.o copy_args.o \
 		cpu.o cursor.o details.o disks.o faults.o fold.o groups.o identity.o \

@@ -18,14 +18,9 @@ struct note {
 	struct tw_sending sending;
 };
 
-struct ring {
-	tw_spinlock_t lock;		/* guards the ring, and its quota->deaths[] */
-	unsigned int hand;
-	struct tw_death slots[TW_RING_DEATHS];
-};
-
 static struct note notes[NOTES];
-static struct ring rings[TW_DEATH_CLASSES];
+static struct tw_ring rings[TW_DEATH_CLASSES];
+static struct tw_death slots[TW_DEATH_CLASSES][TW_RING_DEATHS];
 static atomic64_t last_id;
 
 static bool is_about(const struct note *note, struct task_struct *task)
@@ -102,35 +97,15 @@ static enum tw_death_class class_of(const struct tw_sending *sending)
 	return sig_kernel_coredump(sending->signal) ? TW_DEATH_CRASH : TW_DEATH_OTHER;
 }
 
-/*
- * The next slot round the ring, passing those of users who have fewer in it, so
- * that one user's crashes do not push out another's. One lap finds one: a user
- * who has any in the ring may take their own.
- */
-static struct tw_death *take_slot(enum tw_death_class class, struct tw_quota *quota)
+static void add(struct tw_death *death, struct tw_quota *quota)
 {
-	struct ring *ring = &rings[class];
-	struct tw_death *slot;
-
-	do {
-		slot = &ring->slots[ring->hand++ % TW_RING_DEATHS];
-	} while (slot->id && slot->quota->deaths[class] < quota->deaths[class]);
-	if (slot->id)
-		slot->quota->deaths[class]--;
-	quota->deaths[class]++;
-	return slot;
-}
-
-static void add(const struct tw_death *death)
-{
-	enum tw_death_class class = class_of(&death->sending);
-	struct ring *ring = &rings[class];
-	struct tw_death *slot;
+	struct tw_ring *ring = &rings[class_of(&death->sending)];
+	struct tw_death *taken;
 
 	raw_spin_lock(&ring->lock);
-	slot = take_slot(class, death->quota);
-	*slot = *death;
-	slot->id = atomic64_inc_return(&last_id);
+	taken = tw_ring_take(ring, quota, atomic64_inc_return(&last_id));
+	death->slot = taken->slot;
+	*taken = *death;
 	raw_spin_unlock(&ring->lock);
 }
 
@@ -163,13 +138,12 @@ static noinline void record_death(int signal)
 		death.program = record->into->record.into->record.serial;
 		death.ppid = record->into->ppid;
 		death.at = tw_clock(tw_this_cpu());
-		death.quota = record->quota;
 		death.owner = record->owner;
 		death.tag = record->tag;
 		death.outer_tag = tw_outer_tag(record);
 		tw_copy_comm(death.comm, current->group_leader->comm);
 		take_note(&death.sending, signal);
-		add(&death);
+		add(&death, record->quota);
 	}
 	local_irq_enable();
 }
@@ -185,20 +159,12 @@ void tw_event_exit(void)
 
 bool tw_deaths_copy(unsigned int slot, struct tw_death *copy)
 {
-	struct ring *ring = &rings[slot / TW_RING_DEATHS];
-	struct tw_death *death = &ring->slots[slot % TW_RING_DEATHS];
-
-	if (!READ_ONCE(death->id))
-		return false;
-	raw_spin_lock_irq(&ring->lock);
-	*copy = *death;
-	raw_spin_unlock_irq(&ring->lock);
-	return true;
+	return tw_ring_copy(&rings[slot / TW_RING_DEATHS], slot, copy);
 }
 
 size_t tw_deaths_bytes(void)
 {
-	return sizeof(notes) + sizeof(rings);
+	return sizeof(notes) + sizeof(slots);
 }
 
 void tw_deaths_init(void)
@@ -209,5 +175,6 @@ void tw_deaths_init(void)
 	for (i = 0; i < NOTES; i++)
 		raw_spin_lock_init(&notes[i].lock);
 	for (i = 0; i < TW_DEATH_CLASSES; i++)
-		raw_spin_lock_init(&rings[i].lock);
+		tw_ring_init(&rings[i], TW_STALL_RINGS + i, slots[i], TW_RING_DEATHS,
+			     sizeof(struct tw_death));
 }

@@ -8,7 +8,7 @@
 #define TW_DEATHS_H
 
 #include "core/peer.h"
-#include "core/quota.h"
+#include "core/ring.h"
 #include "core/saved_args.h"
 #include "core/stack.h"
 
@@ -39,11 +39,10 @@ struct tw_sending {
 };
 
 struct tw_death {
-	u64 id;				/* 0 for an empty slot */
+	struct tw_slot slot;
 	u64 serial, program;
 	u64 at;
 	u64 peak_bytes;
-	struct tw_quota *quota;
 	struct tw_owner owner;
 	u32 pid, ppid;
 	u32 tag, outer_tag;

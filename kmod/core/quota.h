@@ -24,8 +24,7 @@ struct tw_quota {
 	unsigned int idle_groups, idle_origins;
 	unsigned int file_bytes;
 	u16 tags;
-	u16 stalls[TW_STALL_RINGS];
-	u16 deaths[TW_DEATH_RINGS];
+	u16 in_ring[TW_STALL_RINGS + TW_DEATH_RINGS];
 };
 
 extern struct tw_quota tw_root_quota;

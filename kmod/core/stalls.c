@@ -5,9 +5,8 @@
 #include "core/stalls.h"
 
 struct ring {
-	tw_spinlock_t lock;	/* guards the ring, and its quota->stalls[] */
-	unsigned int hand;
-	u64 total_ns;		/* of all that it has ever held */
+	struct tw_ring ring;
+	u64 total_ns;		/* of all that it has ever held; under the ring's lock */
 	struct tw_stall slots[TW_RING_STALLS];
 };
 
@@ -29,25 +28,6 @@ static enum tw_stall_class class_of(const struct tw_what *what)
 	return TW_STALL_OTHER;
 }
 
-/*
- * The next slot round the ring, passing those of users who have fewer in it, so
- * that nobody can push out another's stalls. One of its own ends the search.
- */
-static struct tw_stall *take_slot(unsigned int index, struct tw_quota *quota)
-{
-	struct ring *ring = &rings[index];
-	struct tw_stall *slot;
-
-	do {
-		slot = &ring->slots[ring->hand++ % TW_RING_STALLS];
-	} while (slot->id && slot->quota->stalls[index] < quota->stalls[index]);
-	if (slot->id)
-		slot->quota->stalls[index]--;
-	quota->stalls[index]++;
-	slot->quota = quota;
-	return slot;
-}
-
 void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 		   const struct tw_span *span)
 {
@@ -59,11 +39,10 @@ void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 
 	/* Short sleeps are too common, and too dull, for CPUs to queue up over. */
 	if (index != 2 * TW_STALL_OTHER)
-		raw_spin_lock(&ring->lock);
-	else if (!raw_spin_trylock(&ring->lock))
+		raw_spin_lock(&ring->ring.lock);
+	else if (!raw_spin_trylock(&ring->ring.lock))
 		return;
-	stall = take_slot(index, record->quota);
-	stall->id = atomic64_inc_return(&last_id[class]);
+	stall = tw_ring_take(&ring->ring, record->quota, atomic64_inc_return(&last_id[class]));
 	stall->class = class;
 	stall->serial = record->into->record.serial;
 	stall->program = record->into->record.into->record.serial;
@@ -76,20 +55,12 @@ void tw_stalls_add(struct tw_thread *thread, const struct tw_what *what,
 	memcpy(stall->comm, record->comm, TASK_COMM_LEN);
 	stall->what = *what;
 	ring->total_ns += span->ns;
-	raw_spin_unlock(&ring->lock);
+	raw_spin_unlock(&ring->ring.lock);
 }
 
 bool tw_stalls_copy(unsigned int slot, struct tw_stall *copy)
 {
-	struct ring *ring = &rings[slot / TW_RING_STALLS];
-	struct tw_stall *stall = &ring->slots[slot % TW_RING_STALLS];
-
-	if (!READ_ONCE(stall->id))
-		return false;
-	raw_spin_lock_irq(&ring->lock);
-	*copy = *stall;
-	raw_spin_unlock_irq(&ring->lock);
-	return true;
+	return tw_ring_copy(&rings[slot / TW_RING_STALLS].ring, slot, copy);
 }
 
 u64 tw_stalls_total_ns(enum tw_stall_class class)
@@ -114,7 +85,8 @@ int tw_stalls_init(void)
 		return -ENOMEM;
 	memset(rings, 0, tw_stalls_bytes());
 	for (i = 0; i < TW_STALL_RINGS; i++)
-		raw_spin_lock_init(&rings[i].lock);
+		tw_ring_init(&rings[i].ring, i, rings[i].slots, TW_RING_STALLS,
+			     sizeof(struct tw_stall));
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #define TW_STALLS_H
 
 #include "core/details.h"
-#include "core/quota.h"
+#include "core/ring.h"
 #include "core/thread.h"
 
 #define TW_STALL_NS (10 * NSEC_PER_MSEC)
@@ -22,10 +22,9 @@ enum tw_stall_class {
 #define TW_STALLS (TW_STALL_RINGS * TW_RING_STALLS)
 
 struct tw_stall {
-	u64 id;			/* 0 for an empty slot */
+	struct tw_slot slot;
 	u64 serial, program;
 	struct tw_span span;
-	struct tw_quota *quota;
 	struct tw_owner owner;
 	u32 pid, tid;
 	u32 tag, outer_tag;

@@ -386,7 +386,7 @@ static bool name_awaited(struct tw_target *target, struct task_struct *task,
 	const struct tw_saved_args *saved = site->saved;
 	int fd = saved->sent_fd;
 
-	return (site->in_progress || site->timed_out) &&
+	return (site->in_progress || site->timed_out) && !site->scratch &&
 	       tw_args_awaits(saved, fd, site->start) &&
 	       saved->answers & tw_fd_bit(fd) &&
 	       tw_target_connection(target, task, fd, TW_END_CLIENT);

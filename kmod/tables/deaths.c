@@ -31,7 +31,7 @@ static bool deaths_line(struct tw_reader *reader)
 	tw_put_number(reader, death->serial);
 	tw_put_number(reader, death->pid);
 	tw_put_number(reader, death->ppid);
-	tw_put_number(reader, death->id);
+	tw_put_number(reader, death->slot.id);
 	tw_put_number(reader, death->tag);
 	tw_put_number(reader, death->at);
 	tw_put_number(reader, sending->signal);

@@ -264,7 +264,7 @@ static bool stalls_line(struct tw_reader *reader)
 	tw_put_number(reader, stall->serial);
 	tw_put_number(reader, stall->pid);
 	tw_put_number(reader, stall->tid);
-	tw_put_number(reader, stall->id);
+	tw_put_number(reader, stall->slot.id);
 	tw_put_word(reader, class_names[stall->class]);
 	tw_put_number(reader, stall->tag);
 	tw_put_number(reader, stall->span.start);
