@@ -76,6 +76,13 @@
 #define raw_spin_unlock_irqrestore spin_unlock_irqrestore
 #endif
 
+/* In a kernel built for one CPU, even a lock that the interrupted code holds is free. */
+#ifdef CONFIG_SMP
+#define TW_TRYLOCK_SEES_INTERRUPTED true
+#else
+#define TW_TRYLOCK_SEES_INTERRUPTED false
+#endif
+
 /* A grace period for probes. RCU's flavours became one in 4.20. */
 #ifdef HAVE_SWITCH_STATE
 #define tw_call_rcu call_rcu

@@ -38,10 +38,8 @@ void tw_sample_take(struct tw_cpu *cpu, struct pt_regs *regs, u64 now)
 	what->call = thread->state <= TW_KERNEL ? thread->call : TW_CALL_NONE;
 	if (thread->state == TW_USER && tw_mode.guessed) {
 		what->call = tw_call_in_progress(current);
-		if (what->call != TW_CALL_NONE) {
+		if (what->call != TW_CALL_NONE)
 			what->state = TW_UNTIMED;
-			tw_untimed_sample(thread, ns);
-		}
 	}
 	what->ip = regs->ip;
 	tw_stack_of_interrupted(&what->stack, regs);
@@ -51,5 +49,7 @@ void tw_sample_take(struct tw_cpu *cpu, struct pt_regs *regs, u64 now)
 	if (thread->state == TW_SYSCALL) {
 		thread->sampled_ns += ns;
 		thread->slow_exit = true;
+	} else if (what->state == TW_UNTIMED) {
+		tw_untimed_sample(thread, what->call, ns);
 	}
 }

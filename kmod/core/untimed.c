@@ -86,8 +86,12 @@ static int guess_result(struct tw_thread *thread, struct task_struct *task)
 	return TW_RESULT_UNKNOWN;
 }
 
-/* The task is not running yet, so its registers, files and folder hold still. */
-static noinline void flush_with_target(struct tw_thread *thread, struct task_struct *task)
+/*
+ * The task is not running yet, or is interrupted. Its files and folder are then
+ * whole wherever their locks are free, and it lets go of either only once replaced.
+ */
+static noinline void flush_with_target(struct tw_thread *thread, struct task_struct *task,
+				       int result)
 {
 	struct tw_cpu_bulk *bulk = tw_this_cpu()->bulk;
 	struct tw_call_site site = {
@@ -99,7 +103,7 @@ static noinline void flush_with_target(struct tw_thread *thread, struct task_str
 
 	tw_call_args(site.call, task_pt_regs(task), thread->saved.first_arg, site.args);
 	tw_target_resolve(&bulk->target, task, &site);
-	tw_waits_flush(thread, &bulk->target, guess_result(thread, task));
+	tw_waits_flush(thread, &bulk->target, result);
 }
 
 void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task)
@@ -107,16 +111,25 @@ void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task)
 	if (!awaits_exit(thread, task))
 		return;
 	if (unlikely(thread->pending))
-		flush_with_target(thread, task);
+		flush_with_target(thread, task, guess_result(thread, task));
 	if (thread->row)
 		tw_row_note_length(thread->row, thread->last - thread->call_start);
 	tw_state_abandon(thread, TW_USER);
 }
 
-void tw_untimed_sample(struct tw_thread *thread, u64 ns)
+void tw_untimed_sample(struct tw_thread *thread, unsigned int call, u64 ns)
 {
 	thread->untimed_row = tw_row_get(&thread->record, TW_CALL_UNTIMED);
 	thread->owed_ns = min(thread->owed_ns + ns, MAX_OWED_SAMPLES * ns);
+	if (!TW_TRYLOCK_SEES_INTERRUPTED)
+		return;
+	/* For a moment it is in the call, so that the sample gets a row of targets. */
+	tw_write_begin(thread);
+	join(thread, call);
+	thread->sampled_ns = ns;
+	flush_with_target(thread, current, TW_RESULT_UNKNOWN);
+	tw_state_abandon(thread, TW_USER);
+	tw_write_end(thread);
 }
 
 /*

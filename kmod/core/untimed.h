@@ -21,8 +21,8 @@
 void tw_untimed_switch_out(struct tw_thread *thread);
 void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task);
 
-/* A sample that stands for @ns has found the running thread in a call. */
-void tw_untimed_sample(struct tw_thread *thread, u64 ns);
+/* A sample that stands for @ns has found the running thread in @call. Not in a write. */
+void tw_untimed_sample(struct tw_thread *thread, unsigned int call, u64 ns);
 
 /*
  * Bring the threads that are on a CPU into the mode that has just been set. If

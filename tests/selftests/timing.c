@@ -172,6 +172,8 @@ static void system_time_from_samples(void)
 		    number(task, "syscall_ns"));
 	check_range(table_sum(table_read("samples pid=%d", pid), "cpu_ns",
 			      "state=untimed call=read"), low, high);
+	check_range(table_sum(table_read("targets pid=%d", pid), "cpu_ns",
+			      "call=read target_kind=file"), low, high);
 }
 
 /* Let a worker sleep in a call, then wake it, and return the row for that wait. */
