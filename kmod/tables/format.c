@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
+#include <linux/hash.h>
+#include <linux/mm.h>
 
 #include "core/calls.h"
 #include "tables/format.h"
 
 /* With this, the longest stack fits a line. No other line comes near. */
 #define MAX_FUNCTION 64
+
+/* To look a name up takes thousands of instructions, and each reading asks for the same. */
+#define KNOWN_BITS 11
+
+struct known_function {
+	s32 address;
+	char name[36];
+};
+
+static DEFINE_SPINLOCK(known_lock);
+static struct known_function known_functions[1 << KNOWN_BITS];
 
 const char * const tw_state_names[] = {
 	[TW_USER] = "user",
@@ -233,14 +246,36 @@ void tw_put_errno(struct tw_reader *reader, unsigned int error)
 }
 
 /* Without its offset, module or compiler's suffix, and never as an address. */
-static const char *function_at(struct tw_reader *reader, long address)
+static void look_up(char *name, long address)
 {
-	char *name = reader->symbol;
-
 	sprint_symbol(name, address);
 	if (!isalpha(*name) && *name != '_')
-		return "?";
+		strcpy(name, "?");
 	name[min_t(size_t, strcspn(name, "+. ;"), MAX_FUNCTION)] = '\0';
+}
+
+/* A module can go, and another take its place, so only the kernel's own are kept. */
+static const char *function_at(struct tw_reader *reader, long address)
+{
+	struct known_function *known = &known_functions[hash_32(address, KNOWN_BITS)];
+	char *name = reader->symbol;
+	bool found;
+
+	spin_lock(&known_lock);
+	found = known->address == (s32)address && *known->name;
+	if (found)
+		memcpy(name, known->name, sizeof(known->name));
+	spin_unlock(&known_lock);
+	if (found)
+		return name;
+
+	look_up(name, address);
+	if ((unsigned long)address < MODULES_VADDR && strlen(name) < sizeof(known->name)) {
+		spin_lock(&known_lock);
+		known->address = address;
+		strcpy(known->name, name);
+		spin_unlock(&known_lock);
+	}
 	return name;
 }
 
