@@ -67,6 +67,7 @@ static const struct {
 	{ "set up the overflow records", tw_overflow_init, tw_overflow_exit },
 	{ "compare the CPUs' clocks", tw_clock_init },
 	{ "start the worker thread", start_worker, tw_worker_stop },
+	{ "allocate the backlogs", tw_backlogs_init, tw_backlogs_exit },
 	{ "probe the scheduler", tw_sched_probes_start, tw_sched_probes_stop },
 	{ "list the tasks", tw_adopt_all },
 	{ "probe signals", tw_signal_probes_start, tw_signal_probes_stop },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
+#include "compat/mm.h"
 #include "core/cpu.h"
 
 DEFINE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
@@ -13,7 +14,7 @@ int tw_cpus_init(void)
 		struct tw_cpu *cpu = &per_cpu(tw_cpus, id);
 
 		cpu->id = id;
-		cpu->bulk = kzalloc(sizeof(*cpu->bulk), GFP_KERNEL);
+		cpu->bulk = kzalloc_node(sizeof(*cpu->bulk), GFP_KERNEL, tw_memory_node_of(id));
 		if (!cpu->bulk) {
 			tw_cpus_exit();
 			return -ENOMEM;

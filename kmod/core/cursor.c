@@ -11,7 +11,7 @@ void tw_cursor_init(struct tw_cursor *cursor)
 {
 	cursor->at = NULL;
 	cursor->done = false;
-	cursor->last_serial = READ_ONCE(tw_last_serial);
+	cursor->last_serial = tw_tree_gather();
 }
 
 static void move_pin(struct tw_cursor *cursor, struct tw_record *record)

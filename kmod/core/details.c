@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
+#include "compat/irq_work.h"
+#include "compat/mm.h"
 #include "core/details.h"
 #include "core/pool.h"
 
@@ -20,6 +24,27 @@ static const unsigned int caps[TW_DETAIL_TABLES] = {
 	[TW_WAKERS] = 64,
 };
 
+/* One switch adds a few rows at most. */
+#define BACKLOG 6
+
+struct addition {
+	struct tw_group *group;
+	struct tw_what what;
+	struct tw_amount amount;
+};
+
+/*
+ * Most additions come under a run queue's lock. To wait there for a process whose
+ * threads run on many CPUs would hold up each of their queues, so one that finds the
+ * lock taken is put off. Only its own CPU uses a backlog, with interrupts off.
+ */
+struct backlog {
+	struct irq_work work;
+	unsigned int count;
+	struct addition additions[BACKLOG];
+};
+
+static DEFINE_PER_CPU(struct backlog *, tw_backlogs);
 static atomic64_t last_id;
 
 static u64 mix_words(u64 hash, const void *data, size_t size)
@@ -231,14 +256,12 @@ static struct tw_detail *add_row(struct tw_group *group,
 	return row;
 }
 
-static void add(struct tw_group *group, const struct tw_what *what,
-		const struct tw_amount *amount, const struct tw_lengths *lengths)
+/* Under the group's lock. */
+static void add_hashed(struct tw_group *group, const struct tw_what *what, u64 hash,
+		       const struct tw_amount *amount, const struct tw_lengths *lengths)
 {
-	u64 hash = hash_of(what);
-	struct tw_detail *row;
+	struct tw_detail *row = *link_of(group, hash) ?: add_row(group, what, hash);
 
-	raw_spin_lock(&group->lock);
-	row = *link_of(group, hash) ?: add_row(group, what, hash);
 	if (row) {
 		add_amount(row, amount, lengths);
 		/* Fields outside the key show their latest value. */
@@ -251,13 +274,62 @@ static void add(struct tw_group *group, const struct tw_what *what,
 	} else {
 		add_rest(&group->details[what->table], amount->count, amount->ns);
 	}
+}
+
+static void add(struct tw_group *group, const struct tw_what *what,
+		const struct tw_amount *amount, const struct tw_lengths *lengths)
+{
+	u64 hash = hash_of(what);
+
+	raw_spin_lock(&group->lock);
+	add_hashed(group, what, hash, amount, lengths);
 	raw_spin_unlock(&group->lock);
+}
+
+/* In an interrupt, which comes once the probe's caller has dropped its locks. */
+static void add_backlog(struct irq_work *work)
+{
+	struct backlog *backlog = container_of(work, struct backlog, work);
+
+	while (backlog->count) {
+		struct addition *addition = &backlog->additions[--backlog->count];
+
+		add(addition->group, &addition->what, &addition->amount, NULL);
+		/* The group may be freed from here on. */
+		atomic_dec(&addition->group->deferred);
+	}
+}
+
+/* A CPU that is going down still switches, but would never take the interrupt. */
+static bool defer(struct tw_group *group, const struct tw_what *what,
+		  const struct tw_amount *amount)
+{
+	struct backlog *backlog = per_cpu(tw_backlogs, smp_processor_id());
+	struct addition *addition = &backlog->additions[backlog->count];
+
+	if (TW_WORKER_POLLS || backlog->count == BACKLOG || !cpu_online(smp_processor_id()))
+		return false;
+	atomic_inc(&group->deferred);
+	addition->group = group;
+	addition->what = *what;
+	addition->amount = *amount;
+	backlog->count++;
+	irq_work_queue(&backlog->work);
+	return true;
 }
 
 void tw_details_add(struct tw_group *group, const struct tw_what *what,
 		    const struct tw_amount *amount)
 {
-	add(group, what, amount, NULL);
+	u64 hash = hash_of(what);
+
+	if (!raw_spin_trylock(&group->lock)) {
+		if (defer(group, what, amount))
+			return;
+		raw_spin_lock(&group->lock);
+	}
+	add_hashed(group, what, hash, amount, NULL);
+	raw_spin_unlock(&group->lock);
 }
 
 void tw_details_add_rest(struct tw_group *group, enum tw_detail_table table,
@@ -340,5 +412,36 @@ void tw_details_init(struct tw_group *group)
 	for (id = 0; id < TW_DETAIL_TABLES; id++) {
 		INIT_LIST_HEAD(&group->details[id].rows);
 		group->details[id].hand = &group->details[id].rows;
+	}
+}
+
+int tw_backlogs_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct backlog *backlog = kzalloc_node(sizeof(*backlog), GFP_KERNEL,
+						       tw_memory_node_of(cpu));
+
+		if (!backlog) {
+			tw_backlogs_exit();
+			return -ENOMEM;
+		}
+		init_irq_work(&backlog->work, add_backlog);
+		per_cpu(tw_backlogs, cpu) = backlog;
+	}
+	return 0;
+}
+
+void tw_backlogs_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct backlog *backlog = per_cpu(tw_backlogs, cpu);
+
+		if (backlog)
+			irq_work_sync(&backlog->work);
+		kfree(backlog);
 	}
 }

@@ -57,7 +57,14 @@ struct tw_detail {
 
 void tw_details_init(struct tw_group *group);
 
-/* These two need interrupts off, and take the group's lock. */
+/* The second returns when all that probes have put off has been added. */
+int tw_backlogs_init(void);
+void tw_backlogs_exit(void);
+
+/*
+ * These two need interrupts off, and a process with a live thread. If its lock is
+ * taken, the first is done once interrupts are on again.
+ */
 void tw_details_add(struct tw_group *group, const struct tw_what *what,
 		    const struct tw_amount *amount);
 void tw_details_add_rest(struct tw_group *group, enum tw_detail_table table,

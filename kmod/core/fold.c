@@ -4,11 +4,11 @@
 #include "core/cursor.h"
 #include "core/details.h"
 #include "core/fold.h"
-#include "core/index.h"
 #include "core/kick.h"
 #include "core/pool.h"
 #include "core/rows.h"
 #include "core/tags.h"
+#include "core/thread.h"
 #include "core/tree.h"
 #include "params.h"
 
@@ -307,7 +307,7 @@ bool tw_fold_some(void)
 {
 	unsigned int steps;
 
-	ended_count += tw_index_take_retired(&ended);
+	ended_count += tw_tree_take_retired(&ended);
 	choose_threads();
 	choose_groups();
 	trim_details();

@@ -49,8 +49,11 @@ struct tw_group_key {
 struct tw_group {
 	struct tw_record record;
 
-	/* Guarded by tw_tree_lock. */
+	/* Fixed at birth. */
 	struct tw_group_key key;
+	tw_spinlock_t *bucket_lock;
+
+	/* Guarded by that lock, but that ppid and wanted_tag are read and set without it. */
 	struct hlist_node hash;
 	unsigned int children;		/* records not yet folded into it */
 	unsigned int live;		/* those that are running threads */
@@ -61,6 +64,7 @@ struct tw_group {
 	unsigned long emptied_at;	/* jiffies; the worker's own */
 
 	tw_spinlock_t lock;
+	atomic_t deferred;		/* additions that wait for the lock; details.c */
 	bool death_told;		/* it is in deaths.c's rings */
 	struct tw_details details[TW_DETAIL_TABLES];
 	struct tw_detail *detail_buckets[TW_DETAIL_BUCKETS];

@@ -29,6 +29,9 @@ static inline struct tw_thread *tw_index_find(struct task_struct *task)
 	return thread;
 }
 
+/* Guards the task's bucket. A record that is found under it stays live meanwhile. */
+tw_spinlock_t *tw_index_lock(struct task_struct *task);
+
 int tw_index_init(void);
 void tw_index_exit(void);
 size_t tw_index_bytes(void);
@@ -41,8 +44,5 @@ bool tw_index_insert(struct tw_thread *thread, const struct tw_identity *id,
 		     struct tw_thread *replaces);
 /* Hand a record that has had its last write to the worker. Interrupts are off. */
 void tw_index_retire(struct tw_thread *thread);
-
-/* For the worker: append the records retired since its last call, and count them. */
-unsigned int tw_index_take_retired(struct list_head *list);
 
 #endif

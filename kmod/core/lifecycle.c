@@ -173,9 +173,9 @@ void tw_thread_end_stray(struct task_struct *task)
 	struct tw_thread *thread;
 
 	/* The lock waits for an insertion that has seen the task alive. */
-	raw_spin_lock(&tw_tree_lock);
+	raw_spin_lock(tw_index_lock(task));
 	thread = tw_index_find(task);
-	raw_spin_unlock(&tw_tree_lock);
+	raw_spin_unlock(tw_index_lock(task));
 	if (!thread)
 		return;
 	tw_write_begin(thread);

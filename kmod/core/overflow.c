@@ -13,6 +13,7 @@ static void add_record(struct tw_thread *thread, int cpu)
 	thread->record.owner = tw_node.record.owner;
 	thread->record.quota = tw_node.record.quota;
 	strcpy(thread->record.comm, "(overflow)");
+	tw_node.children++;
 	tw_tree_link(&thread->record, &tw_node);
 
 	raw_spin_lock_init(&thread->task_lock);

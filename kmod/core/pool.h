@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Probes may not allocate, so they draw on pools that the worker thread keeps
- * stocked. Each pool has a ceiling, and a share of it for each user.
+ * stocked. Each pool has a ceiling, and a share of it for each user. A CPU takes
+ * a few objects at a time, and from its own NUMA node.
  */
 #ifndef TW_POOL_H
 #define TW_POOL_H

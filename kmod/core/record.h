@@ -5,8 +5,9 @@
  * thread, process, program, user, node.
  *
  * Locks, all taken with interrupts off, outermost first: siglock and the scheduler's
- * own; tw_tree_lock; a thread's task_lock, a group's lock, a ring's or a signal's
- * note's; a pool's.
+ * own; a bucket's of the index; a bucket's of processes; tw_tree_lock; a bucket's of
+ * other groups, a thread's task_lock, a group's lock, a ring's or a signal's note's;
+ * a CPU's outbox's or cache's; a pool's.
  */
 #ifndef TW_RECORD_H
 #define TW_RECORD_H

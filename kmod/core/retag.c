@@ -8,11 +8,11 @@ static bool retag(struct task_struct *task, u32 from, u32 to)
 {
 	struct tw_thread *thread;
 
-	raw_spin_lock_irq(&tw_tree_lock);
+	raw_spin_lock_irq(tw_index_lock(task));
 	thread = tw_index_find(task);
 	if (thread)
 		tw_groups_retag(thread->record.into, from, to);
-	raw_spin_unlock_irq(&tw_tree_lock);
+	raw_spin_unlock_irq(tw_index_lock(task));
 	return thread;
 }
 

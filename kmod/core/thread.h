@@ -67,7 +67,7 @@ struct tw_thread {
 	u64 call_start;
 	struct tw_record record;
 
-	/* Changed under tw_tree_lock; probes follow the chain without it. */
+	/* Changed under the lock of the index's bucket; probes follow the chain without it. */
 	struct tw_thread *next;
 	/*
 	 * Cleared before the task is freed, under task_lock, so that whoever

@@ -5,12 +5,14 @@
 
 #include "core/group.h"
 
-/* Guards the tree's shape. A thread meets it at fork, exec and exit. */
+/*
+ * Guards the list below, the records' pins, and the making and removal of the groups
+ * above processes. A thread meets it only as the first of its program.
+ */
 extern tw_spinlock_t tw_tree_lock;
 
-/* Every record, by serial. The first is the node's, and is never folded. */
+/* Every record that has been gathered, by serial. The first is the node's, and stays. */
 extern struct list_head tw_records;
-extern u64 tw_last_serial;
 
 int tw_tree_init(void);
 /* Frees every record that is left. */
@@ -19,10 +21,21 @@ void tw_tree_exit(void);
 /* The size of the hashes of threads and of groups: a power of two. */
 unsigned int tw_tree_buckets(void);
 
-/* Give a record its serial and its parent. The caller holds tw_tree_lock. */
+/*
+ * Give a record its serial and its parent, which has counted it as a child already.
+ * Readers may see it from then on. It waits on this CPU's list to be gathered.
+ */
 void tw_tree_link(struct tw_record *record, struct tw_group *into);
+/* Hand a thread's record to the worker, likewise. Interrupts are off. */
+void tw_tree_retire(struct tw_record *record);
+
+/* In process context: bring tw_records up to date, and return its last serial. */
+u64 tw_tree_gather(void);
 
 /* The rest is for the worker. */
+
+/* Append the threads retired since its last call, the oldest first, and count them. */
+unsigned int tw_tree_take_retired(struct list_head *list);
 
 /* Put a record out of everyone's reach. Fails if a reader or a child needs it. */
 bool tw_tree_unlink(struct tw_record *record);
