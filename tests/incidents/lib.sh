@@ -130,7 +130,7 @@ record()
 {
 	take=$1
 	shift
-	as_user taskwhy record -o "$out/$take.tw" "$@"
+	as_user taskwhy record -o "$out/$take.tw" ${service:+-s 500M} "$@"
 }
 
 # observe SECONDS [TAKE]: record the node. The take is "main" unless named.
@@ -142,7 +142,7 @@ observe()
 # observe_during COMMAND...: record the node for as long as that runs.
 observe_during()
 {
-	taskwhy record -o "$out/main.tw" -i 600 &
+	taskwhy record -o "$out/main.tw" ${service:+-s 500M} -i 600 &
 	recorder=$!
 	until [ -s "$out/main.tw" ]; do
 		usleep 50000

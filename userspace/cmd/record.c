@@ -128,7 +128,7 @@ int record_main(int argc, char **argv)
 	struct watch watch = {
 		.interval_ns = request.interval_ns,
 		.fine_ns = request.fine_ns < request.interval_ns ? request.fine_ns : 0,
-		.light = !request.command && (request.max_bytes || request.fine_ns),
+		.light = request.max_bytes || request.fine_ns,
 		.progress = "Recording",
 		.take = take,
 		.context = &writer,
