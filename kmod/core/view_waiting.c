@@ -99,6 +99,8 @@ void tw_view_waiting(struct tw_thread *thread, struct tw_waiting *waiting,
 		waiting->count = 0;
 	if (!waiting->count)
 		return;
+	if (!check_owner && !with_target)
+		return;
 	memset(&waiting->target, 0, sizeof(waiting->target));
 
 	/* These locks are not for interrupts-off code, so find the task anew. */

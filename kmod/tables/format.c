@@ -8,6 +8,7 @@
 
 /* With this, the longest stack fits a line. No other line comes near. */
 #define MAX_FUNCTION 64
+#define MAX_DIGITS 20
 
 /* To look a name up takes thousands of instructions, and each reading asks for the same. */
 #define KNOWN_BITS 11
@@ -37,13 +38,14 @@ const char * const tw_state_names[] = {
 };
 
 /*
- * A large node's tables have millions of fields. So a line begins as blanks,
- * and each field is written straight to its place. One that is too wide takes
- * its room from the blanks after it, and what passes the line's end is cut.
+ * A large node's tables have millions of fields, so each is written straight to its
+ * place. An aligned line begins as blanks: a field that is too wide takes its room
+ * from those after it. What passes the line's end is cut.
  */
 void tw_line_begin(struct tw_reader *reader)
 {
-	memset(reader->line, ' ', reader->next - reader->line);
+	if (!reader->packed)
+		memset(reader->line, ' ', reader->next - reader->line);
 	reader->column = reader->table->columns;
 	reader->margin = reader->line;
 	reader->next = reader->line;
@@ -54,34 +56,35 @@ static __always_inline char *line_end(const struct tw_reader *reader)
 	return reader->line + TW_LINE_SIZE - 1;
 }
 
-static __always_inline int column_width(const struct tw_reader *reader)
-{
-	return reader->packed ? 0 : reader->column->width;
-}
-
-/* Go to the next column, and return where text in it starts. */
+/* Go to the next column, and return where text in it starts. A packed line has none. */
 static __always_inline char *begin_field(struct tw_reader *reader)
 {
-	char *start = max(reader->margin, reader->next);
+	char *start = reader->next;
 
-	reader->margin += abs(column_width(reader)) + 1;
+	if (reader->packed)
+		return start;
+	start = max(reader->margin, start);
+	reader->margin += abs(reader->column->width) + 1;
 	reader->column++;
 	return start;
 }
 
 static __always_inline void end_field(struct tw_reader *reader, char *end)
 {
-	reader->next = min(end, line_end(reader)) + 1;
+	end = min(end, line_end(reader));
+	*end = ' ';
+	reader->next = end + 1;
 }
 
 static __always_inline char *append(const struct tw_reader *reader, char *to,
 				    const char *text)
 {
-	const char *end = line_end(reader);
+	long room = line_end(reader) - to, i;
+	char letter;
 
-	while (*text && to < end)
-		*to++ = *text++;
-	return to;
+	for (i = 0; (letter = text[i]) && i < room; i++)
+		to[i] = letter;
+	return to + i;
 }
 
 void tw_put_word(struct tw_reader *reader, const char *word)
@@ -89,90 +92,97 @@ void tw_put_word(struct tw_reader *reader, const char *word)
 	end_field(reader, append(reader, begin_field(reader), *word ? word : "-"));
 }
 
+/* Make the next field end at the right of its column, if it has room there. */
+static void align_right(struct tw_reader *reader, int length)
+{
+	int gap = reader->packed ? 0 : reader->column->width - length;
+
+	if (gap > 0)
+		reader->next = max(reader->next, reader->margin + gap);
+}
+
 void tw_line_header(struct tw_reader *reader)
 {
-	const char *name;
+	const struct tw_column *column;
 
 	tw_line_begin(reader);
-	while ((name = reader->column->name)) {
-		int gap = column_width(reader) - (int)strlen(name);
-
-		if (gap > 0)
-			reader->next = max(reader->next, reader->margin + gap);
-		tw_put_word(reader, name);
+	for (column = reader->table->columns; column->name; column++) {
+		align_right(reader, strlen(column->name));
+		tw_put_word(reader, column->name);
 	}
 }
 
-static noinline void put_number_as_word(struct tw_reader *reader, u64 number)
-{
-	char digits[21];
+#define TEN_PAIRS(tens) tens "0" tens "1" tens "2" tens "3" tens "4" \
+			tens "5" tens "6" tens "7" tens "8" tens "9"
 
-	sprintf(digits, "%llu", number);
+/* Write the digits before @end, and return the first. sprintf() costs far more. */
+static __always_inline char *digits_of(u64 number, char *end)
+{
+	static const char pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+		TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8")
+		TEN_PAIRS("9");
+
+	do {
+		end -= 2;
+		*(u16 *)end = ((const u16 *)pairs)[number % 100];
+		number /= 100;
+	} while (number);
+	return end + (*end == '0');
+}
+
+static noinline void put_any_number(struct tw_reader *reader, u64 number)
+{
+	char room[MAX_DIGITS + 1], *digits = digits_of(number, room + MAX_DIGITS);
+
+	room[MAX_DIGITS] = '\0';
+	align_right(reader, room + MAX_DIGITS - digits);
 	tw_put_word(reader, digits);
 }
 
-/* Where the number will end. If it does not fit there, it is written as a word. */
-static __always_inline char *number_end(const struct tw_reader *reader, u64 number)
+/* Whole words are quickest to copy. What follows the blank is of no account. */
+static noinline void put_packed_number(struct tw_reader *reader, u64 number)
 {
-	char *end = reader->next + 1;
+	char room[MAX_DIGITS + 3 * sizeof(u64)], *digits = digits_of(number, room + MAX_DIGITS);
+	u64 *to = (u64 *)reader->next, *from = (u64 *)digits;
 
-	if (!reader->packed)
-		return reader->margin + reader->column->width;
-	for (; number >= 10; number /= 10)
-		end++;
-	return min(end, line_end(reader));
-}
-
-static noinline void put_digits(struct tw_reader *reader, u64 number)
-{
-	char *end = number_end(reader, number), *at = end;
-	const char *first = max(reader->margin, reader->next);
-	u64 rest = number;
-
-	while (at > first) {
-		*--at = '0' + rest % 10;
-		rest /= 10;
-		if (!rest) {
-			reader->column++;
-			reader->margin = end + 1;
-			reader->next = end + 1;
-			return;
-		}
-	}
-	/* It is too wide, or in a column of text. This covers what was stored. */
-	put_number_as_word(reader, number);
+	room[MAX_DIGITS] = ' ';
+	to[0] = from[0];
+	to[1] = from[1];
+	to[2] = from[2];
+	reader->next += room + MAX_DIGITS + 1 - digits;
 }
 
 void tw_put_number(struct tw_reader *reader, u64 number)
 {
-	/* Most figures of a sleeping thread are 0 or 1. */
-	if (number < 10 && reader->packed && reader->next < line_end(reader)) {
-		*reader->next = '0' + number;
-		reader->next += 2;
-		reader->column++;
+	char *next = reader->next;
+
+	if (unlikely(next >= reader->packed_until)) {
+		put_any_number(reader, number);
+	} else if (number < 10) {
+		/* Most figures of a sleeping thread are 0 or 1. */
+		*(u16 *)next = ' ' << BITS_PER_BYTE | ('0' + number);
+		reader->next = next + 2;
 	} else {
-		put_digits(reader, number);
+		put_packed_number(reader, number);
 	}
 }
 
 void tw_put_no_number(struct tw_reader *reader)
 {
-	if (!reader->packed)
-		reader->next = max(reader->next, reader->margin + reader->column->width - 1);
+	align_right(reader, 1);
 	tw_put_word(reader, "");
 }
 
 /* @to needs room for four times @size, and a zero. */
 static void escape(char *to, const char *text, size_t size)
 {
-	size_t length = strnlen(text, size), i;
+	/* Alone, - and * stand for no value and for many. */
+	bool is_sign = size && (*text == '-' || *text == '*') && (size == 1 || !text[1]);
+	size_t i;
+	u8 byte;
 
-	for (i = 0; i < length; i++) {
-		u8 byte = text[i];
-
-		/* Alone, - and * stand for no value and for many. */
-		if (byte > ' ' && byte <= '~' && byte != '\\' &&
-		    (length > 1 || (byte != '-' && byte != '*')))
+	for (i = 0; i < size && (byte = text[i]); i++) {
+		if (byte > ' ' && byte <= '~' && byte != '\\' && !is_sign)
 			*to++ = byte;
 		else
 			to += sprintf(to, "\\x%02x", byte);

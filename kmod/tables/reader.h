@@ -80,7 +80,8 @@ struct tw_reader {
 	const struct tw_column *column;	/* the next to be filled */
 	char *margin;			/* where it begins */
 	char *next;			/* past the last field and its blank */
-	char *line;			/* all blanks from @next on */
+	char *line;			/* all blanks from @next on, unless packed */
+	char *packed_until;		/* a number fits before this; NULL unless packed */
 	u64 *seen_stacks;
 	union {				/* the field at hand */
 		char symbol[KSYM_SYMBOL_LEN];

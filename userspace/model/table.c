@@ -170,29 +170,35 @@ static inline char *skip_blanks(char *at)
 	}
 }
 
+static inline bool is_plain(char byte)
+{
+	return (unsigned char)(byte - '!') <= '~' - '!' && byte != '\\';
+}
+
 /* Puts the first @room fields of a line into @cells, and counts them all. */
 static size_t split_line(struct table *table, char *at, void **cells,
 			 size_t room)
 {
 	size_t count;
 
-	for (count = 0; *(at = skip_blanks(at)); count++) {
-		char *field = at, *plain;
+	for (count = 0; is_plain(*at) || *(at = skip_blanks(at)); count++) {
+		char *field = at;
 
-		while ((unsigned char)(*at - '!') <= '~' - '!' && *at != '\\')
+		while (is_plain(*at))
 			at++;
-		plain = at;
-		if (*at != ' ')
-			at += *at ? strcspn(at, " \t\r") : 0;
-		plain = plain == at ? field : NULL;
-		if (*at)
-			*at++ = '\0';
-		if (count >= room)
-			continue;
-		if (!plain)
-			cells[count] = decode_field(table, field);
-		else
-			cells[count] = field + (field[0] == '-' && !field[1]);
+		if (*at == ' ' || !*at || *at == '\t' || *at == '\r') {
+			field += field[0] == '-' && at == field + 1;
+			if (*at)
+				*at++ = '\0';
+		} else {
+			at += strcspn(at, " \t\r");
+			if (*at)
+				*at++ = '\0';
+			if (count < room)
+				field = decode_field(table, field);
+		}
+		if (count < room)
+			cells[count] = field;
 	}
 	return count;
 }
@@ -269,7 +275,7 @@ struct source {
 static char *next_line(struct source *source)
 {
 	while (source->at < source->end) {
-		char *text = skip_blanks(source->at);
+		char *text = is_plain(*source->at) ? source->at : skip_blanks(source->at);
 		char *stop = memchr(text, '\n', source->end - text) ?: source->end;
 
 		*stop = '\0';
