@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh disable=SC1090,SC1091,SC2034,SC2154,SC2317
-# The guest's part "servers": those of tests/servers, as fast as they will go.
+# The guest's parts "servers" and "locks": those of tests/servers, flat out.
 # A figure is the whole node's instructions for one request, the client's included.
 
 ask_redis()
@@ -70,6 +70,10 @@ start_servers()
 		. "servers/cases/$server_name.sh"
 		start_server >$scratch/log 2>&1
 	done
+	# Its background work would fall into one measurement and not the next.
+	case $server_names in *postgres*)
+		psql -q -c 'alter system set autovacuum = off' -c 'select pg_reload_conf()' >/dev/null
+	esac
 	# The first run fills the caches.
 	for_each_server warm_up
 }
@@ -97,4 +101,21 @@ part_servers()
 		for_each_server per_request ftrace
 		switch_ftrace 0
 	fi
+}
+
+count_locks()
+{
+	dmesg -c >/dev/null
+	insmod locks.ko
+	echo 1 >/sys/module/taskwhy/parameters/counting
+	"ask_$server_name" $((requests / 2)) >/dev/null
+	echo 0 >/sys/module/taskwhy/parameters/counting
+	rmmod taskwhy
+	dmesg | sed -n "s/.*taskwhy: lock /lock $server_name $((requests / 2)) /p"
+}
+
+part_locks()
+{
+	start_servers
+	for_each_server count_locks
 }

@@ -100,12 +100,48 @@ function judge_server(name, mode, percent)
 		judge(name " with " mode, 100 * added[name, mode] / bare[name], percent, "%")
 }
 
+$1 == "service" {
+	need(3, 3)
+	if ($2 == "syscalls=auto")
+		judge("the service at 3,000 threads, of a CPU", $3 / 1e7, 0.5, "%")
+	else
+		printf "\n  with %s, the service at 3,000 threads takes %.2f%% of a CPU\n", $2, $3 / 1e7
+}
+
+# Who else writes the line that a lock or counter is in.
+function sharers(place)
+{
+	if (place ~ /outbox|cache->lock|thread->task_lock/)
+		return 1
+	if (place ~ /group->lock|process->lock|file_lock|fs->lock|unix_sock/)
+		return 2
+	if (place ~ /bucket|index|d_lock|note->lock/)
+		return 3
+	return 4
+}
+
+$1 == "lock" {
+	if (!(($2, 0) in locks))
+		lockers[++nr_lockers] = $2
+	locks[$2, 0] = 1
+	locks[$2, sharers($4)] += 1000 * $NF / $3
+	if (sharers($4) == 4)
+		widest[$2] = widest[$2] sprintf(" %s %.1f", $4, 1000 * $NF / $3)
+}
+
 $1 == "stretch" {
 	heading($1, "  longest stretches with interrupts off, in instructions")
 	printf "  %-32s %8d\n", $2, $3
 }
 
 END {
+	for (i = 1; i <= nr_lockers; i++) {
+		heading("lock", sprintf("  %-36s %8s %8s %8s %8s",
+			"locks and atomics in 1,000 requests", "own CPU", "process", "hashed", "node"))
+		name = lockers[i]
+		printf "  %-36s %8.1f %8.1f %8.1f %8.1f\n   %s\n", name, locks[name, 1],
+		       locks[name, 2], locks[name, 3], locks[name, 4], widest[name]
+	}
 	peers = "syscount+offcputime+runqlat"
 	if ("taskwhy" in call) {
 		if ("syscount" in call || release ~ /^2\.6/) {
@@ -135,7 +171,7 @@ END {
 			      100 * (scale[30000, i] / scale[3000, i] - 1), 10, "%")
 		judge("bytes a thread", (scale[30000, 7] - scale[1, 7]) / 30000, 3584)
 		judge("MiB on an idle node", scale[1, 7] / 1048576, 16)
-		judge("billions for a report at 30,000 threads", scale[30000, 8] / 1e9, 2.8)
+		judge("billions for a report at 30,000 threads", scale[30000, 8] / 1e9, 2)
 		growth = (scale[30000, 8] - scale[1, 8]) / (scale[3000, 8] - scale[1, 8])
 		judge("its growth from 3,000 threads, in times", growth, 11)
 	}
