@@ -12,10 +12,13 @@
 static s64 *cpu_clock;
 static pid_t rival;
 
+/* A thread that joins a cgroup goes on in a new record, which is the one wanted. */
 static const struct row *thread_row(pid_t tid)
 {
-	return table_row(table_read("tasks pid=%d", tid), "kind=thread tid=%d",
-			 tid);
+	struct table *tasks = table_read("tasks pid=%d", tid);
+
+	return table_find(tasks, "kind=thread tid=%d state=blocked", tid) ?:
+	       table_row(tasks, "kind=thread tid=%d", tid);
 }
 
 static void read_zeros(void)
