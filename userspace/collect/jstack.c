@@ -19,7 +19,7 @@
 #include <sys/stat.h>
 
 #include "collect/jstack.h"
-#include "util/map.h"
+#include "model/java.h"
 
 /* 30,000 threads with stacks of 60 frames take half of this. */
 #define MAX_DUMP_MIB	256
@@ -301,37 +301,20 @@ struct table *jstack_load(const char *path, struct error *error)
 	return table;
 }
 
-static void rename_stalls(const struct vec *stalls, const struct map *names)
+static const char *name_in_dump(const void *names, int pid __maybe_unused, int tid)
 {
-	struct stall *stall;
-
-	vec_for_each(stall, stalls)
-		stall->comm = map_get(names, stall->tid) ?: stall->comm;
+	return map_get(names, tid);
 }
 
 void jstack_apply(struct window *window, struct table *table)
 {
 	struct map names = MAP_INIT;
-	struct process *process;
-	struct thread *thread;
-	bool matched = false;
+	bool matched;
 
 	table_for_each(row, table)
 		map_put(&names, table_u64(table, row, "tid"),
 			table_text(table, row, "name"));
-	vec_for_each(process, &window->everyone) {
-		vec_for_each(thread, &process->threads) {
-			const char *name = map_get(&names, thread->tid);
-
-			if (!name)
-				continue;
-			free(thread->comm);
-			thread->comm = xstrdup(name);
-			matched = true;
-		}
-	}
-	rename_stalls(&window->stalls, &names);
-	rename_stalls(&window->waiting, &names);
+	matched = java_name_threads(window, name_in_dump, &names);
 	map_release(&names);
 
 	if (!matched)

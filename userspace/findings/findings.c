@@ -8,6 +8,7 @@
 static void (*const stages[])(struct inquiry *) = {
 	deaths_rule,
 	jvm_rule,
+	java_locks_rule,
 	monitor_rule,
 	io_limit_rule,
 	eviction_rule,

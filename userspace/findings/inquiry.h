@@ -54,6 +54,7 @@ void wait_losses(struct inquiry *inquiry);
 
 void deaths_rule(struct inquiry *inquiry);
 void jvm_rule(struct inquiry *inquiry);
+void java_locks_rule(struct inquiry *inquiry);
 void monitor_rule(struct inquiry *inquiry);
 void oom_rule(struct inquiry *inquiry);
 void short_lived_rule(struct inquiry *inquiry);

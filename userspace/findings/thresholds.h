@@ -203,5 +203,8 @@
 #define JVM_KERNEL_PERCENT	30
 /* Threads that a thread dump must show blocked on monitors of one class. */
 #define MONITOR_THREADS		2
+/* Inside a JVM: how often a thread was seen in a lock's queue, and for how much of the window. */
+#define JAVA_LOCK_SIGHTINGS	5
+#define JAVA_LOCK_FLOOR_PERCENT	25
 
 #endif

@@ -14,6 +14,7 @@
  * stalls.c         gathers single long waits
  * deaths.c         gathers the processes that a signal ended
  * user_stacks.c    adds up the samples of --user-stacks
+ * java.c           and what they show of Java's threads and locks
  * timeline.c       adds up the node's CPU time, and keeps points for trends
  * merge_exited.c   merges exited processes and threads, to bound the memory
  * repairs.c        counts what had to be put right on the way

@@ -61,7 +61,8 @@ static inline uint64_t user_sample_part(const struct user_sample *sample, uint64
 /* The tables that hold one step's samples, and are of no use afterwards. */
 static inline bool is_user_stack_table(const char *name)
 {
-	return streq(name, "userstacks") || streq(name, "userframes");
+	return streq(name, "userstacks") || streq(name, "userframes") ||
+	       streq(name, "javanames") || streq(name, "javalocks");
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "model/builder.h"
+#include "model/java.h"
 #include "model/own_view.h"
 #include "util/units.h"
 
@@ -92,6 +93,7 @@ static void add_step(struct window *window, struct reading *earlier,
 	stalls_add_ended(window, earlier, later);
 	deaths_add(window, earlier, later);
 	user_stacks_add(window, earlier, later);
+	java_add(window, later->snapshot);
 	notes_count_refusals(window, earlier->snapshot, later->snapshot);
 	repairs_count_status(window, earlier->snapshot, later->snapshot);
 	note_source(window->state, later->snapshot, ns);
@@ -363,6 +365,7 @@ int window_finish(struct window *window, struct error *error)
 	note_neighbours(window);
 	collection_notes(window);
 	user_stacks_note(window);
+	java_finish(window);
 	scope_note_absent(window);
 	return scope_finish(window, error);
 }
@@ -383,6 +386,7 @@ void window_free(struct window *window)
 	vec_free_all(&window->waiting);
 	deaths_release(window);
 	user_stacks_release(window);
+	java_release(window);
 	vec_free_all(&window->notes);
 	usage_release(&window->total);
 	timeline_release(window);

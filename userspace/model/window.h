@@ -194,6 +194,7 @@ struct window {
 	const struct history *history;
 
 	struct user_stacks *user_stacks;	/* NULL unless they were taken */
+	struct java_facts *java;		/* NULL unless they were, of a JVM */
 
 	struct window_state *state;	/* private to model/ */
 };

@@ -23,6 +23,7 @@ struct stack_copy {
 	uint64_t address;
 	const char *bytes;
 	size_t size;
+	bool is_current;		/* the thread sleeps there still */
 };
 
 static inline void register_set(struct registers *registers, int number, uint64_t value)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ustack/events.h"
+#include "ustack/java.h"
 #include "ustack/names.h"
 #include "ustack/running.h"
 #include "ustack/sleepers.h"
@@ -105,7 +106,7 @@ static const char *call_of(const struct trace *trace, const struct registers *re
 
 static struct stack_copy stack_of(const struct perf_sample *sample, uint64_t sp)
 {
-	struct stack_copy stack = { sp, sample->stack, 0 };
+	struct stack_copy stack = { .address = sp, .bytes = sample->stack };
 
 	if (sample->stack_size && sample->abi == PERF_ABI_64)
 		memcpy(&stack.size, sample->stack + sample->stack_size, sizeof(stack.size));
@@ -156,6 +157,7 @@ static void take_sample(const struct perf_sample *sample)
 	} else if (trace.sites[0] && trace.sites[0]->spins) {
 		sighting.state = "spin";
 	}
+	java_saw_thread(target, sample->tid, stack.address, &trace);
 	sighting.stack = tally_stack(&trace);
 	tally_add(&sighting, 1, events_period_ns());
 }

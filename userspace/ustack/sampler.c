@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ustack/events.h"
+#include "ustack/java.h"
 #include "ustack/running.h"
 #include "ustack/sampler.h"
 #include "ustack/sleepers.h"
@@ -104,6 +105,7 @@ static void answer(void)
 	sleepers_settle(status);
 	events_describe(status);
 	tally_take(&tables, status);
+	java_take(&tables);
 	vec_push(&tables, status);
 	running_set_scope(&request, pids);
 	free(pids);
@@ -138,6 +140,7 @@ void sampler_main(const struct sampler_setup *given)
 
 		running_drain();
 		due_ns = sleepers_look();
+		due_ns = min_u64(due_ns, java_look());
 		now_ns = clock_ns(CLOCK_MONOTONIC);
 		if (now_ns >= sweep_ns) {
 			targets_sweep(now_ns);

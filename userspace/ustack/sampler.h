@@ -14,6 +14,7 @@
  * cfi.c       the rules that lead from a frame to its caller's
  * x86.c       what machine code tells where those rules are missing
  * names.c     symbols as people read them; perf_map.c those of generated code
+ * java.c      a JVM's frames and threads, which hotspot/ reads; java_locks.c its locks
  * tally.c     adds up the stacks between two snapshots
  */
 #ifndef TASKWHY_SAMPLER_H

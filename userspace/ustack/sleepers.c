@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "ustack/java.h"
 #include "ustack/names.h"
 #include "ustack/sampler.h"
 #include "ustack/sleepers.h"
@@ -34,6 +35,7 @@ struct sleeper {
 	int tid;
 	int files[NR_FILES];		/* -1 unless kept open */
 	bool is_first_look;
+	bool is_new_to_jvm;		/* its JVM's next list of threads may give a better stack */
 	size_t copy_size;
 	uint64_t tallied_ns, due_ns, still_since_ns;
 
@@ -178,11 +180,12 @@ static void copy_and_unwind(struct sleeper *sleeper, const struct entry *entry,
 {
 	static char bytes[MOST_COPY];
 	struct registers registers = { .known = 0 };
-	struct stack_copy stack = { .bytes = bytes };
+	struct stack_copy stack = { .bytes = bytes, .is_current = true };
 
 	stack.address = entry->number < 0 ? entry->sp : sp_in_call(sleeper, entry->sp);
 	register_set(&registers, X86_PC, entry->pc);
 	register_set(&registers, X86_SP, stack.address);
+	sleeper->is_new_to_jvm = !java_saw_thread(sleeper->target, sleeper->tid, stack.address, NULL);
 	for (;; sleeper->copy_size *= 4) {
 		stack.size = target_read(sleeper->target, stack.address, bytes, sleeper->copy_size);
 		unwind(sleeper->target, &registers, &stack, trace);
@@ -255,7 +258,7 @@ static void look_at(struct sleeper *sleeper, uint64_t now_ns)
 	uint64_t earlier_ns = sleeper->is_first_look ? 0 : ns / 2;
 	char line[LINE_BYTES];
 	struct entry entry;
-	bool asleep, still;
+	bool asleep, still, relisted;
 
 	sampler_at_process(sleeper->target->pid);
 	tally_sleep(sleeper, 0, earlier_ns);
@@ -273,10 +276,12 @@ static void look_at(struct sleeper *sleeper, uint64_t now_ns)
 	still = runs && sleeper->sleep_key == hash_text(runs, line);
 	if (!still)
 		sleeper->still_since_ns = now_ns;
-	if (!still || sleeper->generation != tally_generation()) {
+	relisted = java_listed_ns(sleeper->target) > sleeper->still_since_ns;
+	if (!still || sleeper->generation != tally_generation() || (sleeper->is_new_to_jvm && relisted)) {
 		forget_sleep(sleeper);
 		if (asleep)
 			take_stack(sleeper, &entry, line, runs);
+		sleeper->is_new_to_jvm &= !relisted;
 		tally_lose(asleep && !sleeper->stack);
 	}
 	tally_sleep(sleeper, 1, ns - earlier_ns);

@@ -9,6 +9,7 @@
 
 #include "collect/facts.h"
 #include "ustack/image.h"
+#include "ustack/java.h"
 #include "ustack/perf_map.h"
 #include "ustack/sampler.h"
 #include "util/clock.h"
@@ -59,6 +60,8 @@ static void forget_maps(struct target *target)
 	target->latest = NULL;
 	perf_map_free(target->perf_map);
 	target->perf_map = NULL;
+	java_free(target->java);
+	target->java = NULL;
 }
 
 void target_identify(struct target *target)
@@ -195,6 +198,7 @@ void target_map(struct target *target, const struct mapping *like, const char *p
 		old->start = like->end;
 	}
 	insert(mappings, at, mapping_new(like, path));
+	java_note_mapping(target, path);
 }
 
 static void read_maps(struct target *target)

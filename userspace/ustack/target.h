@@ -35,6 +35,7 @@ struct target {
 	bool has_maps;
 	uint64_t reread_ns;		/* /proc/PID/maps is not read again before then */
 	struct perf_map *perf_map;
+	struct java *java;		/* NULL unless it is a JVM */
 };
 
 struct target *target_find(int pid);

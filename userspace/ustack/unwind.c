@@ -5,6 +5,7 @@
  * frame pointer, or by a search of the stack for the call that led here. However it
  * was found, a return address counts only if a call ends there.
  */
+#include "ustack/java.h"
 #include "ustack/perf_map.h"
 #include "ustack/unwind.h"
 
@@ -20,6 +21,8 @@ struct walk {
 	struct mapping *mapping;	/* of the pc */
 	const struct site *site;	/* NULL in generated code */
 	int nr_searches;
+	struct hotspot *jvm;		/* NULL in any other process */
+	struct hotspot_cursor anchor;	/* where its JVM says that Java frames begin; or sp is 0 */
 };
 
 static bool add_frame(struct trace *trace, const struct frame *frame)
@@ -99,6 +102,8 @@ static enum evidence weigh(struct walk *walk, uint64_t slot)
 
 	if (!stack_word(walk->stack, slot, &address))
 		return NOT_THE_CALLER;
+	if (walk->jvm && hotspot_owns(walk->jvm, address))
+		return hotspot_is_return(walk->jvm, address) ? MAY_BE_THE_CALLER : NOT_THE_CALLER;
 	mapping = target_mapping(walk->target, address - 1);
 	if (!mapping || !mapping_has_image(mapping))
 		return NOT_THE_CALLER;
@@ -166,6 +171,48 @@ static struct frame generated_frame(const struct walk *walk)
 	return listed ? *listed : frame_named("[generated code]", "");
 }
 
+static bool add_java_frame(void *trace, const struct hotspot_frame *java)
+{
+	struct frame frame = java_frame(java);
+
+	return add_frame(trace, &frame);
+}
+
+static bool has_reached_java(const struct walk *walk)
+{
+	return walk->jvm && (hotspot_owns(walk->jvm, walk->registers.value[X86_PC]) ||
+			     (walk->anchor.sp && walk->registers.value[X86_SP] >= walk->anchor.sp));
+}
+
+/* Adds the Java frames, up to the native function that called them. */
+static bool step_through_java(struct walk *walk, struct trace *trace)
+{
+	const struct registers *now = &walk->registers;
+	struct registers caller = { .known = 0 };
+	struct hotspot_cursor cursor = walk->anchor;
+
+	if (!cursor.sp) {
+		cursor.pc = now->value[X86_PC];
+		cursor.sp = now->value[X86_SP];
+		cursor.bp = now->known & BIT(X86_BP) ? now->value[X86_BP] : 0;
+		cursor.interrupted = walk->interrupted;
+	}
+	walk->anchor.sp = 0;
+	cursor.stack_address = walk->stack->address;
+	cursor.stack = walk->stack->bytes;
+	cursor.stack_size = walk->stack->size;
+	if (!hotspot_unwind(walk->jvm, &cursor, add_java_frame, trace)) {
+		if (!trace->depth)
+			add_java_frame(trace, &(struct hotspot_frame) { .name = NULL });
+		trace->beyond_copy = trace->depth < MAX_FRAMES;
+		return false;
+	}
+	register_set(&caller, X86_PC, cursor.pc);
+	register_set(&caller, X86_SP, cursor.sp);
+	register_set(&caller, X86_BP, cursor.bp);
+	return move(walk, &caller, false);
+}
+
 void unwind(struct target *target, const struct registers *registers,
 	    const struct stack_copy *stack, struct trace *trace)
 {
@@ -181,15 +228,30 @@ void unwind(struct target *target, const struct registers *registers,
 	if (!mapping)
 		return;
 	locate(&walk, mapping);
+	walk.jvm = java_vm(target);
+	if (!stack->is_current || !java_last_frame(target, stack->address, &walk.anchor))
+		walk.anchor.sp = 0;
 	for (int i = 0; i < MAX_STEPS; i++) {
-		struct frame frame = walk.site ? walk.site->frame : generated_frame(&walk);
+		struct frame frame;
 
+		if (has_reached_java(&walk)) {
+			if (!step_through_java(&walk, trace))
+				return;
+			i += NR_INNER_SITES;
+		}
+		frame = walk.site ? walk.site->frame : generated_frame(&walk);
 		if (i < NR_INNER_SITES)
 			trace->sites[i] = walk.site;
 		if (!add_frame(trace, &frame))
 			return;
 		trace->whole = walk.site && walk.site->is_outermost;
-		if (trace->whole || image_is_32_bit(walk.mapping->image) || !step(&walk, trace))
+		if (trace->whole || image_is_32_bit(walk.mapping->image))
 			return;
+		if (step(&walk, trace))
+			continue;
+		if (!walk.anchor.sp)
+			return;
+		/* The native frames up to the anchor are left out. */
+		walk.registers.value[X86_SP] = walk.anchor.sp;
 	}
 }

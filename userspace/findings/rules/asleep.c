@@ -70,7 +70,7 @@ static void advise(struct finding *finding, const struct slice *slice)
 	if (slice->kind == WAIT_TIMER)
 		finding_advice(finding, "It sleeps of its own accord. Look for a sleep, a retry delay or a polling interval in the program or its settings.");
 	else if (slice->kind == WAIT_THREAD)
-		finding_advice(finding, "These waits cannot be judged: threads that wait for work look the same as threads that queue for a lock that is not released. For a JVM, --jstack tells them apart.");
+		finding_advice(finding, "These waits cannot be judged: threads that wait for work look the same as threads that queue for a lock that is not released. For a JVM, --user-stacks tells them apart.");
 	else if (starts_with(slice->call, "epoll"))
 		finding_advice(finding, "No reply was seen to end these waits, so it probably waits for work. If it should be working, look at what provides that, and at the servers that it asks.");
 	else if (wait_port(slice->wait))

@@ -6,7 +6,12 @@
  */
 #include <stdlib.h>
 
+#include "findings/rules/java_queue.h"
 #include "findings/words/words.h"
+#include "model/java.h"
+
+/* The kernel keeps so much of a thread's name. Its Java name may be longer. */
+#define COMM_LENGTH 15
 
 /* Two condition variables of one thread are no further apart than this. */
 #define PARKER_BYTES 64
@@ -25,10 +30,10 @@ struct pool {
 
 static bool is_member(const struct pool *pool, const struct thread *thread)
 {
-	const char *number = thread->comm + strlen(pool->name);
+	size_t length = strlen(pool->name);
 
 	return thread->tid && starts_with(thread->comm, pool->name) &&
-	       !number[strspn(number, "0123456789")];
+	       length + strspn(thread->comm + length, "0123456789") >= strnlen(thread->comm, COMM_LENGTH);
 }
 
 static bool is_work(struct graph *graph __maybe_unused, const struct slice *slice)
@@ -54,6 +59,12 @@ static uint64_t pool_slept_ns(const struct pool *pool, const char *name)
 static uint64_t by_work(struct graph *graph, const struct slice *slice)
 {
 	return is_work(graph, slice) ? hash_text(by_cause(graph, slice), slice->call) : 0;
+}
+
+struct vec java_works(struct inquiry *inquiry, const struct process *process)
+{
+	return losses_by(inquiry->graph, &vertex_of(inquiry->graph, process)->slices, by_work,
+			 inquiry->window->ns / 100 * MENTION_PERCENT);
 }
 
 static void count_threads(struct pool *pool)
@@ -223,7 +234,11 @@ static void explain(struct inquiry *inquiry, const struct pool *pool, const stru
 	if (why->monitors)
 		finding_evidence(finding, "the JVM counted %s tries at a monitor that was taken",
 				 human_count(why->monitors));
-	finding_advice(finding, "More threads or CPUs will not help: the program must do less while it holds that lock. With --jstack, a thread dump adds its class and the code.");
+	finding_advice(finding, "More threads or CPUs will not help: the program must do less while it holds that lock.");
+	if (java_was_read(window, pool->process->pid))
+		finding_advice(finding, "The JVM showed no such queue at a monitor or a lock, so this is probably a Semaphore, or a pool or queue of the program's.");
+	else if (!window->user_stacks)
+		finding_advice(finding, "With --user-stacks, a report names the lock, its holder and their methods.");
 	if (is_unsure(why)) {
 		finding->observation = true;
 		finding_advice(finding, "If they are a scheduled pool, which looks the same when idle, nothing is wrong.");
@@ -244,7 +259,7 @@ static void examine(struct inquiry *inquiry, struct pool *pool)
 		return;
 	count_threads(pool);
 	most_ns = pool->work_ns;
-	works = losses_by(inquiry->graph, &vertex->slices, by_work, window_ns / 100 * MENTION_PERCENT);
+	works = java_works(inquiry, pool->process);
 	vec_for_each(work, &works) {
 		uint64_t ns = min_u64(work->ns, pool_slept_ns(pool, work->largest->call));
 
@@ -270,13 +285,15 @@ static void examine(struct inquiry *inquiry, struct pool *pool)
 	losses_release(&works);
 }
 
-/* Its collector's threads hand work to one another too, and a thread dump knows better. */
+/* Its collector's threads hand work to one another too, and what was read in it knows better. */
 static bool is_explained(const struct inquiry *inquiry, const struct process *process)
 {
 	const struct finding *finding;
 
 	vec_for_each(finding, &inquiry->findings)
-		if (finding->process == process && patterns_match("jvm-gc java-monitor", finding->id))
+		if (finding->process == process &&
+		    (patterns_match("jvm-gc java-monitor", finding->id) ||
+		     (streq(finding->id, "lock") && java_was_read(inquiry->window, process->pid))))
 			return true;
 	return false;
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Java threads that queue for a monitor. To the kernel they look like an idle
- * pool, so it takes a thread dump to tell which of them wanted to go on.
+ * pool. Here a thread dump tells which of them wanted to go on, unless the JVM
+ * itself was read (java_locks.c).
  */
 #include "findings/inquiry.h"
+#include "model/java.h"
 
 struct queue {
 	const struct process *process;
@@ -50,8 +52,11 @@ static void explain(struct inquiry *inquiry, const struct table *dump,
 				 table_text(dump, row, "state"),
 				 table_text(dump, row, "frame"));
 	finding_advice(finding,
-		       "A dump shows one moment: take two more, as its user. If they agree, the program must do less inside that synchronized code. Each dump pauses the JVM, for longer with many threads; never add -F, which stops it until the tool ends:");
-	finding_command(finding, "jstack %d", queue->process->pid);
+		       "A dump shows one moment. If that is typical, the program must do less inside that synchronized code.");
+	if (!inquiry->window->user_stacks) {
+		finding_advice(finding, "This watches the monitor and its holder all the time, and does not pause the JVM:");
+		finding_command(finding, "taskwhy report --user-stacks -p %d", queue->process->pid);
+	}
 }
 
 static void join_queue(struct queue *queue, const struct thread *thread)
@@ -94,7 +99,7 @@ void monitor_rule(struct inquiry *inquiry)
 		uint64_t tid = table_u64(dump, row, "tid"), key;
 		const struct process *process = map_get(&processes, tid);
 
-		if (!*monitor || !process)
+		if (!*monitor || !process || java_was_read(inquiry->window, process->pid))
 			continue;
 		key = hash_text(process->pid, monitor);
 		queue = map_get(&by_class, key);

@@ -127,7 +127,7 @@ bool code_is_trap(struct hotspot *vm, uint64_t pc)
 	return pc == vm->trap;
 }
 
-static void note_partial_frame(struct hotspot *vm, struct site *site, uint64_t code, uint64_t pc)
+static void note_partial_frame(struct hotspot *vm, struct java_site *site, uint64_t code, uint64_t pc)
 {
 	int32_t complete = peek32(vm, site->blob + vm->at.blob_frame_complete);
 	bool prologue = (int64_t)(pc - code) < complete;
@@ -145,7 +145,7 @@ static void note_partial_frame(struct hotspot *vm, struct site *site, uint64_t c
 }
 
 /* Those that only pass a call on have no frame. The others begin by setting up bp. */
-static void note_partial_stub(struct hotspot *vm, struct site *site, uint64_t pc)
+static void note_partial_stub(struct hotspot *vm, struct java_site *site, uint64_t pc)
 {
 	static const char *const frameless[] = {
 		"vtable chunks", "InlineCacheBuffer", "I2C/C2I adapters", "MethodHandles adapters",
@@ -162,14 +162,15 @@ static void note_partial_stub(struct hotspot *vm, struct site *site, uint64_t pc
 }
 
 /* To deoptimise a frame, the JVM makes it return into a handler at the end of its code. */
-static void note_deoptimised(struct hotspot *vm, struct site *site, uint64_t pc)
+static void note_deoptimised(struct hotspot *vm, struct java_site *site, uint64_t pc)
 {
 	site->deoptimised = pc == blob_part(vm, site->blob, &vm->at.deopt_handler) ||
 			    pc == blob_part(vm, site->blob, &vm->at.deopt_handle_handler);
 	site->true_pc_offset = peek32(vm, site->blob + vm->at.true_pc);
 }
 
-static struct site *read_site(struct hotspot *vm, uint64_t blob, uint64_t pc, bool interrupted)
+static struct java_site *read_site(struct hotspot *vm, uint64_t blob, uint64_t pc,
+				   bool interrupted)
 {
 	const struct layout *at = &vm->at;
 	struct compiled compiled = { .blob = blob, .code = blob_part(vm, blob, &at->blob_code) };
@@ -177,7 +178,7 @@ static struct site *read_site(struct hotspot *vm, uint64_t blob, uint64_t pc, bo
 	enum code_kind kind = blob_kind(vm, blob);
 	uint64_t methods[MAX_INLINED];
 	unsigned int count = 0;
-	struct site *site;
+	struct java_site *site;
 
 	if (pc < compiled.code || pc > blob + peek32(vm, blob + at->blob_code_end))
 		return NULL;
@@ -211,7 +212,7 @@ static struct site *read_site(struct hotspot *vm, uint64_t blob, uint64_t pc, bo
 }
 
 /* Compiled code is flushed and its place used again. The interpreter stays for ever. */
-static bool is_current(struct hotspot *vm, const struct code_heap *heap, const struct site *site,
+static bool is_current(struct hotspot *vm, const struct code_heap *heap, const struct java_site *site,
 		       uint64_t pc)
 {
 	if (site->batch == vm->batch || site->kind == CODE_INTERPRETER)
@@ -222,11 +223,11 @@ static bool is_current(struct hotspot *vm, const struct code_heap *heap, const s
 	       peek32(vm, site->blob + vm->at.compile_id) == site->compile_id;
 }
 
-const struct site *code_site(struct hotspot *vm, uint64_t pc, bool interrupted)
+const struct java_site *code_site(struct hotspot *vm, uint64_t pc, bool interrupted)
 {
 	const struct code_heap *heap = heap_of(vm, pc);
 	uint64_t key = pc << 1 | interrupted, blob;
-	struct site *site;
+	struct java_site *site;
 
 	if (!heap)
 		return NULL;
@@ -235,7 +236,16 @@ const struct site *code_site(struct hotspot *vm, uint64_t pc, bool interrupted)
 		site->batch = vm->batch;
 		return site;
 	}
+	/* The code may be newer than the copies of the memory around it. */
+	memory_forget(vm);
 	blob = find_blob(vm, heap, pc);
 	site = blob ? read_site(vm, blob, pc, interrupted) : NULL;
 	return site ? map_put(&vm->sites, key, site) : NULL;
+}
+
+bool hotspot_is_return(struct hotspot *vm, uint64_t pc)
+{
+	const struct java_site *site = code_site(vm, pc, false);
+
+	return site && site->follows_call;
 }

@@ -41,6 +41,8 @@ void hotspot_refresh(struct hotspot *vm);
 
 /* Whether @pc is in code that the JVM generated. Reads no memory. */
 bool hotspot_owns(const struct hotspot *vm, uint64_t pc);
+/* Whether a call in that code ends at @pc. */
+bool hotspot_is_return(struct hotspot *vm, uint64_t pc);
 
 struct hotspot_frame {
 	const char *name;	/* "java.util.HashMap.get"; any bytes; NULL if unknown */
@@ -77,6 +79,7 @@ enum hotspot_lock_kind {
 struct hotspot_thread {
 	int tid;		/* in the JVM's own pid namespace */
 	uint64_t address;	/* of the JVM's record of it */
+	uint64_t stack_low, stack_top;
 
 	/* The lock that it queues for. Waiting for a condition is not that. */
 	enum hotspot_lock_kind lock_kind;
@@ -84,15 +87,22 @@ struct hotspot_thread {
 	uint64_t lock;		/* tells locks apart, within one list */
 	const struct hotspot_thread *holder;	/* NULL if none is known */
 	unsigned int readers;	/* how often a read-write lock is held for reading */
+	bool abandoned;		/* its holder has exited without unlocking it */
 };
 
-/* The Java threads now. The list lasts until the next call, or the next refresh. */
+/* The Java threads now. The list lasts until the next call, its text until a refresh. */
 size_t hotspot_threads(struct hotspot *vm, const struct hotspot_thread **threads);
 /* Any bytes; NULL if unknown. */
 const char *hotspot_thread_name(struct hotspot *vm, const struct hotspot_thread *thread);
 /*
- * Visits the Java frames of a thread that is asleep or in native code, with no
- * need for its registers. Returns false, and visits none, if it runs Java code.
+ * Sets @cursor's registers to those of the last Java frame of a thread that is asleep
+ * or in native code now. Returns false if it has none, or runs Java code.
+ */
+bool hotspot_thread_anchor(struct hotspot *vm, const struct hotspot_thread *thread,
+			   struct hotspot_cursor *cursor);
+/*
+ * Visits the Java frames of such a thread, from its live stack. Returns false if it
+ * moved meanwhile, and then the frames are not to be believed.
  */
 bool hotspot_thread_stack(struct hotspot *vm, const struct hotspot_thread *thread,
 			  hotspot_visitor *visit, void *context);

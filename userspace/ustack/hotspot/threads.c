@@ -5,11 +5,11 @@
 #include "ustack/hotspot/vm.h"
 
 #define MAX_THREADS	32768
-#define MAX_FRAMES	256
 /* Some holders are found only by looking at every thread. One list may do so this often. */
 #define MAX_SEARCHES	64
 
-/* A Thread's threadStatus while it waits to enter a monitor, as JVMTI defines it. */
+/* Bits of a Thread's threadStatus, as JVMTI defines them. Only a monitor blocks a thread. */
+#define STATUS_TERMINATED 0x2
 #define STATUS_BLOCKED	0x400
 /* A JavaThread's state. Only in this one and in the next does it run Java code. */
 #define STATE_IN_JAVA	8
@@ -46,6 +46,7 @@ static void add_thread(struct roll *roll, uint64_t address)
 {
 	struct hotspot *vm = roll->vm;
 	int tid = peek32(vm, peek64(vm, address + vm->at.thread_os) + vm->at.os_tid);
+	uint64_t top = peek64(vm, address + vm->at.thread_stack_top);
 
 	if (tid <= 0)
 		return;
@@ -53,7 +54,10 @@ static void add_thread(struct roll *roll, uint64_t address)
 		roll->size = 2 * roll->size ?: 64;
 		vm->threads = xreallocarray(vm->threads, roll->size, sizeof(*vm->threads));
 	}
-	vm->threads[roll->count++] = (struct hotspot_thread){ .tid = tid, .address = address };
+	vm->threads[roll->count++] = (struct hotspot_thread){
+		.tid = tid, .address = address, .stack_top = top,
+		.stack_low = sub_u64(top, peek64(vm, address + vm->at.thread_stack_size)),
+	};
 }
 
 static void list_threads(struct roll *roll)
@@ -79,11 +83,10 @@ static void list_threads(struct roll *roll)
 
 typedef bool thread_test(struct hotspot *vm, const struct hotspot_thread *thread, uint64_t value);
 
-static bool has_on_stack(struct hotspot *vm, const struct hotspot_thread *thread, uint64_t address)
+static bool has_on_stack(struct hotspot *vm __maybe_unused, const struct hotspot_thread *thread,
+			 uint64_t address)
 {
-	uint64_t top = peek64(vm, thread->address + vm->at.thread_stack_top);
-
-	return address < top && top - address <= peek64(vm, thread->address + vm->at.thread_stack_size);
+	return address >= thread->stack_low && address < thread->stack_top;
 }
 
 static bool has_java_id(struct hotspot *vm, const struct hotspot_thread *thread, uint64_t id)
@@ -153,12 +156,13 @@ static const struct hotspot_thread *find_reader(struct roll *roll, uint64_t sync
 static void read_synchronizer(struct roll *roll, struct hotspot_thread *thread)
 {
 	struct hotspot *vm = roll->vm;
-	uint64_t sync = thread->lock;
+	uint64_t sync = thread->lock, owner = object_reference(vm, sync, SYNC_OWNER);
 	char class[NAME_SIZE];
 
 	if (!klass_name(vm, object_klass(vm, sync), class))
 		return;
-	thread->holder = thread_of(roll, object_reference(vm, sync, SYNC_OWNER));
+	thread->holder = thread_of(roll, owner);
+	thread->abandoned = object_number(vm, owner, THREAD_STATUS, 4) == STATUS_TERMINATED;
 	if (starts_with(class, LOCKS "Reentrant") || streq(class, LOCKS "StampedLock"))
 		class[strcspn(class, "$")] = '\0';
 	else if (!thread->holder)
@@ -196,6 +200,7 @@ static void read_lock(struct roll *roll, struct hotspot_thread *thread)
 		thread->lock_class = first->lock_class;
 		thread->holder = first->holder;
 		thread->readers = first->readers;
+		thread->abandoned = first->abandoned;
 		return;
 	}
 	map_put(&roll->by_lock, thread->lock, thread);
@@ -219,8 +224,11 @@ size_t hotspot_threads(struct hotspot *vm, const struct hotspot_thread **threads
 	for (size_t i = 0; i < roll.count; i++) {
 		struct hotspot_thread *thread = &vm->threads[i];
 
-		if (!thread->lock_kind || (thread->holder == thread && !thread->readers))
-			*thread = (struct hotspot_thread){ .tid = thread->tid, .address = thread->address };
+		if (!thread->lock_kind || (thread->holder == thread && thread->lock_kind == HOTSPOT_MONITOR)) {
+			thread->lock_kind = HOTSPOT_NO_LOCK;
+			thread->lock_class = NULL;
+			thread->holder = NULL;
+		}
 	}
 	map_release(&roll.by_address);
 	map_release(&roll.by_lock);
@@ -238,47 +246,22 @@ const char *hotspot_thread_name(struct hotspot *vm, const struct hotspot_thread 
 	return name ? name->name : NULL;
 }
 
-struct frames {
-	const struct hotspot_frame *items[MAX_FRAMES];
-	size_t count;
-};
-
-static bool keep_frame(void *context, const struct hotspot_frame *frame)
+bool hotspot_thread_anchor(struct hotspot *vm, const struct hotspot_thread *thread,
+			   struct hotspot_cursor *cursor)
 {
-	struct frames *frames = context;
-
-	frames->items[frames->count++] = frame;
-	return frames->count < MAX_FRAMES;
-}
-
-/* A hash of where the thread left Java code, read anew; 0 if it has not left it. */
-static uint64_t resting_place(struct hotspot *vm, const struct hotspot_thread *thread)
-{
-	uint64_t anchor = thread->address + vm->at.thread_anchor, sp;
-
 	memory_forget(vm);
-	sp = peek64(vm, anchor + vm->at.anchor_sp);
-	if (!sp || peek32(vm, thread->address + vm->at.thread_state) / 2 == STATE_IN_JAVA / 2)
-		return 0;
-	return hash_u64(hash_u64(sp, peek64(vm, anchor + vm->at.anchor_pc)),
-			peek64(vm, anchor + vm->at.anchor_bp));
+	return peek32(vm, thread->address + vm->at.thread_state) / 2 != STATE_IN_JAVA / 2 &&
+	       anchor_read(vm, thread->address + vm->at.thread_anchor, cursor);
 }
 
-/* The thread may go on meanwhile, so the frames count only if it is still in the same place. */
 bool hotspot_thread_stack(struct hotspot *vm, const struct hotspot_thread *thread,
 			  hotspot_visitor *visit, void *context)
 {
-	uint64_t place = resting_place(vm, thread);
-	struct frames frames;
+	struct hotspot_cursor before = { .stack = NULL }, after;
 
-	if (!place)
+	if (!hotspot_thread_anchor(vm, thread, &before))
 		return false;
-	frames.count = 0;
-	unwind_anchor(vm, thread->address + vm->at.thread_anchor, keep_frame, &frames);
-	if (!frames.count || resting_place(vm, thread) != place)
-		return false;
-	for (size_t i = 0; i < frames.count; i++)
-		if (!visit(context, frames.items[i]))
-			break;
-	return true;
+	unwind_live(vm, before, visit, context);
+	return hotspot_thread_anchor(vm, thread, &after) && after.pc == before.pc &&
+	       after.sp == before.sp && after.bp == before.bp;
 }

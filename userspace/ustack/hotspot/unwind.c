@@ -44,7 +44,7 @@ static uint64_t stack_word(const struct walk *walk, uint64_t address)
  */
 static bool can_return_to(const struct walk *walk, uint64_t pc, bool guess)
 {
-	const struct site *site = code_site(walk->vm, pc, false);
+	const struct java_site *site = code_site(walk->vm, pc, false);
 
 	return site && (!guess || site->follows_call || site->deoptimised ||
 			site->kind == CODE_INTERPRETER);
@@ -79,12 +79,12 @@ static bool show(const struct walk *walk, const struct hotspot_frame *frame)
 	return walk->visit(walk->context, frame ?: &unknown);
 }
 
-static bool step_compiled(struct walk *walk, const struct site *site)
+static bool step_compiled(struct walk *walk, const struct java_site *site)
 {
 	uint64_t sp = walk->cursor->sp, top;
 
 	if (site->deoptimised) {
-		const struct site *true_site =
+		const struct java_site *true_site =
 			code_site(walk->vm, stack_word(walk, sp + site->true_pc_offset), false);
 
 		if (!true_site || true_site->blob != site->blob)
@@ -110,7 +110,7 @@ static bool skips_compiled_frame(const struct walk *walk)
 	uint64_t end = min_u64(cursor->bp, cursor->sp + MAX_STUB_FRAME);
 
 	for (uint64_t address = cursor->sp; address < end; address += WORD) {
-		const struct site *site = code_site(walk->vm, stack_word(walk, address), false);
+		const struct java_site *site = code_site(walk->vm, stack_word(walk, address), false);
 
 		if (site && site->kind == CODE_METHOD && site->follows_call)
 			return true;
@@ -140,7 +140,7 @@ static bool step_interpreted(struct walk *walk)
  * A stub is no frame of its own: its time is its caller's. Its frame may hold return
  * addresses of earlier calls, so the likeliest place of the true one is tried first.
  */
-static bool step_stub(struct walk *walk, const struct site *site)
+static bool step_stub(struct walk *walk, const struct java_site *site)
 {
 	const struct hotspot_cursor *cursor = walk->cursor;
 
@@ -158,7 +158,7 @@ static bool walk_to_entry(struct walk *walk)
 	bool moved = true;
 
 	while (moved && walk->steps++ < MAX_STEPS) {
-		const struct site *site;
+		const struct java_site *site;
 
 		if (cursor->pc == walk->vm->entry_return)
 			return cursor->bp >= cursor->sp;
@@ -181,21 +181,26 @@ bool hotspot_unwind(struct hotspot *vm, struct hotspot_cursor *cursor, hotspot_v
 		    stack_word(&walk, cursor->bp));
 }
 
-/*
- * A thread that leaves Java code notes its last frame in an anchor. If native code calls
- * Java again, a JavaCallWrapper keeps the earlier anchor.
- */
-void unwind_anchor(struct hotspot *vm, uint64_t anchor, hotspot_visitor *visit, void *context)
+/* A thread that leaves Java code notes its last frame in an anchor, but not always the pc. */
+bool anchor_read(struct hotspot *vm, uint64_t anchor, struct hotspot_cursor *cursor)
 {
-	struct hotspot_cursor cursor = { .stack = NULL };
+	cursor->sp = peek64(vm, anchor + vm->at.anchor_sp);
+	cursor->bp = peek64(vm, anchor + vm->at.anchor_bp);
+	cursor->pc = peek64(vm, anchor + vm->at.anchor_pc) ?: peek64(vm, cursor->sp - WORD);
+	cursor->interrupted = false;
+	return cursor->sp && hotspot_owns(vm, cursor->pc);
+}
+
+/* If native code calls Java again, a JavaCallWrapper keeps the earlier anchor. */
+void unwind_live(struct hotspot *vm, struct hotspot_cursor cursor, hotspot_visitor *visit,
+		 void *context)
+{
 	struct walk walk = { vm, &cursor, visit, context, 0 };
 
-	for (;;) {
-		uint64_t sp = peek64(vm, anchor + vm->at.anchor_sp);
-		uint64_t pc = peek64(vm, anchor + vm->at.anchor_pc) ?: peek64(vm, sp - WORD);
+	while (walk_to_entry(&walk)) {
+		uint64_t sp = cursor.sp, wrapper = peek64(vm, cursor.bp - CALL_WRAPPER);
 
-		if (!move(&walk, pc, sp, peek64(vm, anchor + vm->at.anchor_bp)) || !walk_to_entry(&walk))
-			return;
-		anchor = peek64(vm, cursor.bp - CALL_WRAPPER) + vm->at.call_anchor;
+		if (!anchor_read(vm, wrapper + vm->at.call_anchor, &cursor) || cursor.sp <= sp)
+			break;
 	}
 }

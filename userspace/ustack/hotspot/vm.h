@@ -116,7 +116,7 @@ enum code_kind {
 };
 
 /* What is known of one pc. */
-struct site {
+struct java_site {
 	enum code_kind kind;
 	uint64_t blob;			/* the CodeBlob that holds it */
 	uint32_t compile_id;		/* tells the blob from a later one in its place */
@@ -136,7 +136,7 @@ struct site {
 /* Whether @pc is what compiled code calls to leave a rare case to the interpreter. */
 bool code_is_trap(struct hotspot *vm, uint64_t pc);
 /* NULL if @pc is in no live code. */
-const struct site *code_site(struct hotspot *vm, uint64_t pc, bool interrupted);
+const struct java_site *code_site(struct hotspot *vm, uint64_t pc, bool interrupted);
 
 /* scopes.c */
 struct compiled {
@@ -151,7 +151,11 @@ unsigned int scopes_at(struct hotspot *vm, const struct compiled *compiled, uint
 /* layout.c: the address that a member of the CodeBlob at @blob stands for. */
 uint64_t blob_part(struct hotspot *vm, uint64_t blob, const struct blob_part *part);
 
-/* unwind.c: walks the live stack from a JavaFrameAnchor, past native code too. */
-void unwind_anchor(struct hotspot *vm, uint64_t anchor, hotspot_visitor *visit, void *context);
+/* unwind.c */
+/* Sets @cursor's registers from a JavaFrameAnchor. False if that is not set. */
+bool anchor_read(struct hotspot *vm, uint64_t anchor, struct hotspot_cursor *cursor);
+/* Walks the live stack, past native code too. @cursor has no copy. */
+void unwind_live(struct hotspot *vm, struct hotspot_cursor cursor, hotspot_visitor *visit,
+		 void *context);
 
 #endif
