@@ -203,8 +203,10 @@
 #define JVM_KERNEL_PERCENT	30
 /* Threads that a thread dump must show blocked on monitors of one class. */
 #define MONITOR_THREADS		2
-/* Inside a JVM: how often a thread was seen in a lock's queue, and for how much of the window. */
-#define JAVA_LOCK_SIGHTINGS	5
+/* Looks into a JVM that must show a lock's queue; and that tell who mostly held it. */
+#define JAVA_LOCK_LOOKS		3
+#define JAVA_HOLDER_LOOKS	10
+/* Of the window, the time that threads must have spent in that queue. */
 #define JAVA_LOCK_FLOOR_PERCENT	25
 
 #endif

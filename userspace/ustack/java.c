@@ -12,14 +12,20 @@
 
 /* The mean time between two lists; it varies, so as not to keep step with a program. */
 #define ROUND_NS	(40 * NSEC_PER_MSEC)
-/* Rounds become rarer if they would take more than a hundredth of a CPU, for all JVMs. */
+/* Rounds become rarer once they have used this much, and then take a hundredth of a CPU. */
+#define CREDIT_NS	(200 * NSEC_PER_MSEC)
 #define COST_RATIO	100
+/* A library that is still being loaded looks broken, so a failure counts only when repeated. */
+#define MAX_FAILURES	3
+/* A program may load the library and never start a JVM, so the tries get rarer, up to this. */
+#define MAX_RETRY_NS	(2 * NSEC_PER_SEC)
 #define MAX_NAMES	65536
 
 struct java {
 	struct target *target;
 	struct hotspot *vm;		/* NULL until it has started, or if it cannot be read */
 	char *problem;			/* why it cannot */
+	unsigned int nr_tries, nr_failures;
 	uint64_t due_ns, listed_ns;
 	uint64_t counted_ns;		/* its waits for locks are tallied up to then */
 	struct vec threads;		/* of struct java_thread, in the order of their stacks */
@@ -32,6 +38,7 @@ struct thread_name {
 
 static struct {
 	struct vec all;
+	uint64_t paid_ns;		/* the rounds so far take up the time until then */
 	/* Since the last snapshot, so also of what has exited: */
 	struct table *vms;
 	struct vec names;
@@ -103,8 +110,10 @@ static void open_vm(struct java *java)
 
 	target_identify(java->target);
 	java->vm = hotspot_open(&access, &starting, &error);
-	if (!java->vm && !starting)
+	if (!java->vm && !starting && ++java->nr_failures == MAX_FAILURES)
 		java->problem = xstrdup(error.text);
+	java->counted_ns = java->vm ? java->counted_ns : clock_ns(CLOCK_MONOTONIC);
+	java->due_ns = java->counted_ns + min_u64(++java->nr_tries * ROUND_NS / 2, MAX_RETRY_NS);
 }
 
 static uint64_t key_of(const struct hotspot_thread *listed)
@@ -156,19 +165,20 @@ static void make_round(struct java *java)
 	sampler_at_process(java->target->pid);
 	if (!java->vm)
 		open_vm(java);
+	if (!java->vm)
+		return;
 	now_ns = clock_ns(CLOCK_MONOTONIC);
 	before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	if (java->vm) {
-		hotspot_refresh(java->vm);
-		list_threads(java);
-		java_locks_add(java->vm, java->target->pid, &java->threads, now_ns - java->counted_ns);
-		vec_sort(&java->threads, by_stack);
-		java->listed_ns = now_ns;
-	}
+	hotspot_refresh(java->vm);
+	list_threads(java);
+	java_locks_add(java->vm, java->target->pid, &java->threads, now_ns - java->counted_ns);
+	vec_sort(&java->threads, by_stack);
+	java->listed_ns = now_ns;
 	java->counted_ns = now_ns;
-	java->due_ns = clock_ns(CLOCK_MONOTONIC) + random() % ROUND_NS +
-		       max_u64(ROUND_NS / 2, COST_RATIO * jvms.all.count *
-					     (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns));
+	jvms.paid_ns = max_u64(jvms.paid_ns, now_ns) +
+		       COST_RATIO * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+	java->due_ns = max_u64(clock_ns(CLOCK_MONOTONIC), sub_u64(jvms.paid_ns, COST_RATIO * CREDIT_NS)) +
+		       ROUND_NS / 2 + random() % ROUND_NS;
 }
 
 static bool can_be_read(const struct java *java)
@@ -289,12 +299,16 @@ void java_take(struct vec *tables)
 {
 	const struct java_thread *thread;
 	struct java *java;
+	uint64_t paid_ns;
 
 	vec_for_each(java, &jvms.all) {
 		put_vm(java);
 		if (!java->vm || !can_be_read(java))
 			continue;
+		/* The debt of the rounds that snapshots force is forgiven, or no other would come. */
+		paid_ns = jvms.paid_ns;
 		make_round(java);
+		jvms.paid_ns = paid_ns;
 		vec_for_each(thread, &java->threads)
 			note_name(java, thread);
 	}

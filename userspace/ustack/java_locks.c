@@ -23,6 +23,7 @@ static struct {
 	struct vec rows;
 	struct map rows_by_key;
 	struct map ids;			/* by a lock's address, and by where it is waited for */
+	struct map queues;		/* the ids that this round has counted */
 } locks;
 
 static void set_name(char name[MAX_NAME + 1], const char *text)
@@ -156,7 +157,8 @@ static void tally(struct row *like, uint64_t ns)
 		row = row_like(like, 2 * MAX_ROWS);
 	}
 	if (row) {
-		row->count++;
+		row->count += !map_get(&locks.queues, row->lock);
+		map_put(&locks.queues, row->lock, row);
 		row->ns += ns;
 	}
 }
@@ -203,6 +205,7 @@ void java_locks_add(struct hotspot *vm, int pid, const struct vec *threads, uint
 		if (thread->listed->lock_kind)
 			add_waiter(vm, pid, thread, holder ? threads->items[holder - first->listed] : NULL, ns);
 	}
+	map_release(&locks.queues);
 }
 
 struct table *java_locks_take(void)

@@ -195,7 +195,8 @@ static void say_code(struct finding *finding, const struct share *lock, bool of_
 
 static void say_holder(struct finding *finding, const struct share *lock, const char *words)
 {
-	const struct java_wait *wait = leader(lock, by_holder, MOSTLY_PERCENT + MENTION_PERCENT);
+	const struct java_wait *wait = leader(lock, by_holder, lock->count < JAVA_HOLDER_LOOKS ?
+					      NEARLY_ALL_PERCENT : MOSTLY_PERCENT + MENTION_PERCENT);
 	const struct thread *thread = wait ? process_thread(finding->process, wait->holder) : NULL;
 	const char *reading = leader(lock, by_readers, MOSTLY_PERCENT) ? " that held it for reading" : "";
 
@@ -342,7 +343,7 @@ static void explain_queue(struct inquiry *inquiry, const struct process *process
 		say_abandoned(finding, abandoned);
 	else
 		say_use(inquiry, finding, lock);
-	finding_evidence(finding, "the JVM's own records showed a thread in that queue %s times",
+	finding_evidence(finding, "the JVM's own records showed that queue at %s looks",
 			 human_count(lock->count));
 	take_symptoms(inquiry, finding, process, is_futex);
 	free(words);
@@ -385,7 +386,7 @@ static void explain_deadlock(struct inquiry *inquiry, const struct process *proc
 static bool is_worth_telling(const struct inquiry *inquiry, const struct process *process,
 			     const struct share *lock)
 {
-	if (lock->count < JAVA_LOCK_SIGHTINGS || !inquiry->window->ns ||
+	if (lock->count < JAVA_LOCK_LOOKS || !inquiry->window->ns ||
 	    lock->ns < floor_ns(inquiry, JAVA_LOCK_FLOOR_PERCENT, FLOOR_NS))
 		return false;
 	if (inquiry->window->scope == SCOPE_NODE &&
