@@ -343,20 +343,40 @@ static void name_futex(struct tw_target *target, const struct tw_call_site *site
 		target->wants = TW_WANTS_LOCK;
 }
 
-/* No probe saw the thread send, but TCP knows when a client last did. */
-static bool has_just_asked(const struct holder *holder, int fd, u32 wait_began)
+/*
+ * Whether no data has come since the last was sent. If it has, it took the place of
+ * a bare ACK as the segment that last moved the window, and began before rcv_nxt.
+ */
+static bool is_unanswered(const struct tcp_sock *tcp)
+{
+	u32 received = tcp->inet_conn.icsk_ack.lrcvtime;
+
+	return (!received || (s32)(tcp->lsndtime - received) >= 0) &&
+	       (tcp->snd_una != tcp->snd_nxt || tcp->snd_wl1 == tcp->rcv_nxt);
+}
+
+/*
+ * No probe saw the thread send, but TCP knows when a client last did. The handshake
+ * sets that time too, so the short segment that ends a message must have gone out.
+ * The socket is not locked: a figure that changes meanwhile can only mislabel a wait.
+ */
+static bool has_just_asked(const struct holder *holder, int fd,
+			   const struct tw_call_site *site)
 {
 	struct file *file = lock_file(holder, fd);
-	struct socket *socket;
-	bool asked;
+	struct socket *socket = file ? socket_of(file) : NULL;
+	bool asked = false;
 
-	if (!file)
-		return false;
-	socket = socket_of(file);
-	asked = socket && is_end(socket->sk, TW_END_CLIENT) &&
-		socket->sk->sk_family != AF_UNIX && socket->sk->sk_protocol == IPPROTO_TCP &&
-		(s32)(wait_began - READ_ONCE(tcp_sk(socket->sk)->lsndtime)) < HZ;
-	unlock_file(holder);
+	if (socket && is_end(socket->sk, TW_END_CLIENT) && socket->sk->sk_family != AF_UNIX &&
+	    socket->sk->sk_protocol == IPPROTO_TCP) {
+		const struct tcp_sock *tcp = tcp_sk(socket->sk);
+
+		asked = tcp->snd_sml == tcp->snd_nxt &&
+			(s32)(site->saved->guessed_jiffies - tcp->lsndtime) < HZ &&
+			(!site->in_progress || is_unanswered(tcp));
+	}
+	if (file)
+		unlock_file(holder);
 	return asked;
 }
 
@@ -366,8 +386,7 @@ static void name_descriptor(struct tw_target *target, const struct holder *holde
 {
 	name_fd(target, holder, fd, NULL, 0);
 	if (wants == TW_WANTS_IN && target->kind == TW_TARGET_TCP &&
-	    site->start == site->saved->guessed_at &&
-	    has_just_asked(holder, fd, site->saved->guessed_jiffies))
+	    site->start == site->saved->guessed_at && has_just_asked(holder, fd, site))
 		wants = TW_WANTS_REPLY;
 	/* What is written to a file is no request. */
 	if (wants == TW_WANTS_REPLY && target->kind == TW_TARGET_FILE)

@@ -2,7 +2,6 @@
 #include <linux/err.h>
 #include <linux/fs_struct.h>
 #include <linux/magic.h>
-#include <linux/mount.h>
 #include <linux/pipe_fs_i.h>
 
 #include "core/walk_path.h"
@@ -44,7 +43,7 @@ char *tw_walk_path(const struct path *path, struct task_struct *task, char *buff
 	if (d_unlinked(dentry))
 		name = prepend(name, " (deleted)", strlen(" (deleted)"));
 	end = name;
-	while (dentry != root && dentry != path->mnt->mnt_root && !IS_ROOT(dentry)) {
+	while (dentry != root && !IS_ROOT(dentry)) {
 		size_t length = READ_ONCE(dentry->d_name.len);
 
 		parent = dentry->d_parent;

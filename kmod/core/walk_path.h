@@ -7,8 +7,8 @@
 
 /*
  * Like d_path(), but it only tries locks, and fails if one is taken. It cannot cross
- * a mount point, and has "..." in its place. The caller keeps @path by a lock.
- * @task is not running; a path in the mount of its root begins at that root.
+ * a mount point, and has "..." for the top of the file system. The caller keeps @path
+ * by a lock. A path in the mount of @task's root begins at that root.
  */
 char *tw_walk_path(const struct path *path, struct task_struct *task, char *buffer,
 		   int size);

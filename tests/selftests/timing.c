@@ -268,12 +268,26 @@ static void ask_and_read(void)
 	read_byte();
 }
 
+static void subscribe_and_read(void)
+{
+	ask_and_read();
+	read_byte();
+}
+
+static const char *wants_in_progress(const struct worker *worker)
+{
+	sleep_ns(WAIT);
+	await_sleep_in(worker->pid, SYS_readv);
+	return text(table_row(table_read("waiting pid=%d", worker->pid), "open=1"), "wants");
+}
+
 static void an_untimed_wait_for_a_reply(void)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET };
 	int listener = must(socket(AF_INET, SOCK_STREAM, 0));
 	socklen_t size = sizeof(address);
 	const struct row *wait;
+	struct worker worker;
 	char wanted[32];
 
 	load_auto();
@@ -285,6 +299,14 @@ static void an_untimed_wait_for_a_reply(void)
 	must(connect(fds[0], (struct sockaddr *)&address, size));
 	fds[1] = must(accept(listener, NULL, NULL));
 	snprintf(wanted, sizeof(wanted), "127.0.0.1:%d", ntohs(address.sin_port));
+
+	check_text(text(wait_in(SYS_readv, "readv", read_byte, write_byte), "wants"), "in");
+	worker = worker_start(subscribe_and_read);
+	check_text(wants_in_progress(&worker), "reply");
+	write_byte();
+	check_text(wants_in_progress(&worker), "in");
+	write_byte();
+	worker_await(&worker);
 
 	wait = wait_in(SYS_readv, "readv", ask_and_read, write_byte);
 	check_text(text(wait, "target"), wanted);
