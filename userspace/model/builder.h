@@ -89,6 +89,7 @@ struct window_state {
 	struct map groups;		/* accounts that are not single */
 	struct map by_pid;		/* accounts, once finished */
 	struct vec early_waits;		/* in progress since before the start */
+	struct vec whole_paths;		/* made by untimed.c */
 	struct ledger ledger;		/* of the scope so far */
 	size_t point_stride;
 	struct troubles troubles;
@@ -189,7 +190,8 @@ void balance_details(struct window *window, struct process *process);
 
 void untimed_add_step(struct window *window, const struct snapshot *earlier,
 		      const struct snapshot *later, uint64_t step_ns);
-void untimed_finish(const struct window *window, struct process *process);
+void untimed_finish(struct window *window, struct process *process);
+void untimed_finish_stalls(struct window *window);
 void untimed_note(struct window *window);
 
 void stalls_add_ended(struct window *window, const struct reading *earlier,

@@ -83,40 +83,61 @@ static void split_by_samples(struct process *process)
 	join_rows(&row_types[ROWS_SAMPLES], usage);
 }
 
-static bool is_whole_path_of(const struct wait_row *whole, const struct wait_row *cut)
+/* Where @dev is mounted, if that is in one place; or NULL. */
+static const char *sole_mount_point(const struct window *window, const char *dev)
 {
-	const char *end = cut->target + strlen(DOTS);
-	size_t length = strlen(whole->target);
+	const struct table *mounts = window_facts(window, "mounts");
+	const char *point = NULL;
 
-	return *whole->target == '/' && whole->inode == cut->inode && streq(whole->dev, cut->dev) &&
-	       length >= strlen(end) && streq(whole->target + length - strlen(end), end);
-}
-
-/* A timed wait on the same file, or one in progress, knows its whole path. */
-static void complete_paths(struct usage *usage)
-{
-	struct wait_row *cut, *whole;
-	bool changed = false;
-
-	vec_for_each(cut, &usage->waits) {
-		if (!starts_with(cut->target, DOTS "/"))
+	table_for_each(row, mounts) {
+		if (!streq(table_text(mounts, row, "dev"), dev))
 			continue;
-		vec_for_each(whole, &usage->waits)
-			if (is_whole_path_of(whole, cut))
-				break;
-		if (whole)
-			cut->target = whole->target;
-		changed |= !!whole;
+		if (point)
+			return NULL;
+		point = table_text(mounts, row, "point");
 	}
-	if (changed)
-		join_rows(&row_types[ROWS_WAITS], usage);
+	return point;
 }
 
-void untimed_finish(const struct window *window, struct process *process)
+/* Returns whether it has changed @target, to a text that lasts as long as the window. */
+static bool complete_path(struct window *window, const char **target, const char *dev)
 {
+	const char *point = starts_with(*target, DOTS "/") ? sole_mount_point(window, dev) : NULL;
+
+	if (point)
+		*target = vec_push(&window->state->whole_paths,
+				   xasprintf("%s%s", streq(point, "/") ? "" : point,
+					     *target + strlen(DOTS)));
+	return point;
+}
+
+void untimed_finish(struct window *window, struct process *process)
+{
+	struct usage *usage = &process->usage;
+	bool waits_changed = false, targets_changed = false;
+	struct call_target *target;
+	struct wait_row *wait;
+
 	split_by_samples(process);
-	if (window->untimed_ns)
-		complete_paths(&process->usage);
+	if (!window->untimed_ns)
+		return;
+	vec_for_each(wait, &usage->waits)
+		waits_changed |= complete_path(window, &wait->target, wait->dev);
+	vec_for_each(target, &usage->targets)
+		targets_changed |= complete_path(window, &target->target, target->dev);
+	if (waits_changed)
+		join_rows(&row_types[ROWS_WAITS], usage);
+	if (targets_changed)
+		join_rows(&row_types[ROWS_TARGETS], usage);
+}
+
+void untimed_finish_stalls(struct window *window)
+{
+	struct stall *stall;
+
+	vec_for_each(stall, &window->stalls)
+		if (window->untimed_ns && complete_path(window, &stall->wait.target, stall->wait.dev))
+			row_rekey(&row_types[ROWS_WAITS], &stall->wait);
 }
 
 void untimed_note(struct window *window)

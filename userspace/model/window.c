@@ -359,6 +359,7 @@ int window_finish(struct window *window, struct error *error)
 	revive_leavers(window);
 	usage_sort(&window->total);
 	stalls_finish(window);
+	untimed_finish_stalls(window);
 	describe_node(window);
 	find_hidden_time(window);
 	notes_finish(window);
@@ -404,6 +405,7 @@ void window_free(struct window *window)
 	snapshot_put(state->after_reload);
 	snapshot_put(state->last_of_module);
 	free(state->fallback);
+	vec_free_all(&state->whole_paths);
 	stack_pool_release(&state->stacks);
 	vec_free_all(&state->early_waits);
 	map_release(&state->tags);
