@@ -76,6 +76,10 @@ static struct activity activity_of(const struct division *division,
 		.each_bytes = call ? call_bytes_each(call) : 0,
 	};
 
+	/* Each yield that led to a switch was counted, timed or not. */
+	if (labeller->window->untimed_ns && streq(division->name, "sched_yield"))
+		activity.per_second = max_u64(activity.per_second, per_second(labeller->window,
+			division->process->usage.switches.by_cause[CAUSE_YIELD]));
 	if (target) {
 		activity.wants = target->wants;
 		activity.target_kind = target->target_kind;
