@@ -15,7 +15,7 @@ void tw_ring_init(struct tw_ring *ring, unsigned int number, void *slots,
 
 static struct tw_slot *slot_at(struct tw_ring *ring, unsigned int index)
 {
-	return ring->slots + index % ring->length * ring->slot_size;
+	return (struct tw_slot *)(ring->slots + index % ring->length * ring->slot_size);
 }
 
 /* One lap finds a slot: a user who has any in the ring may take their own. */

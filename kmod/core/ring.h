@@ -22,7 +22,7 @@ struct tw_ring {
 	unsigned int number;		/* its index there */
 	unsigned int length;
 	size_t slot_size;
-	void *slots;			/* all zeros at first */
+	char *slots;			/* all zeros at first */
 };
 
 void tw_ring_init(struct tw_ring *ring, unsigned int number, void *slots,

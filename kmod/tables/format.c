@@ -82,7 +82,7 @@ static __always_inline char *append(const struct tw_reader *reader, char *to,
 	long room = line_end(reader) - to, i;
 	char letter;
 
-	for (i = 0; (letter = text[i]) && i < room; i++)
+	for (i = 0; i < room && (letter = text[i]); i++)
 		to[i] = letter;
 	return to + i;
 }
