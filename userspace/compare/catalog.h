@@ -28,6 +28,7 @@ enum feature_kind {
 	FEATURE_INTERRUPT,
 	FEATURE_WAIT,
 	FEATURE_TARGET,
+	FEATURE_USER_FUNCTION,
 	/* These only add to the picture: times that are no loss or not exact, */
 	FEATURE_FUNCTION,
 	FEATURE_SLEEP,
@@ -87,6 +88,7 @@ struct catalog {
 	struct map programs_by_name;
 	struct vec programs;		/* private to work.c */
 	bool any_module, all_module, any_run, any_untimed;
+	bool any_stacks, any_without_stacks;	/* user stacks */
 
 	/* What the yardsticks are made of; see contrast_prepare(). */
 	double time_floor, finding_floor, sample_floor, count_floor;

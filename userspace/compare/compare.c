@@ -47,6 +47,8 @@ void comparison_add(struct comparison *comparison, const char *name,
 		*comparison->command = '\0';
 	comparison->per_run &= member->ended;
 	catalog->any_run |= run;
+	catalog->any_stacks |= !!window->user_stacks;
+	catalog->any_without_stacks |= !window->user_stacks;
 	catalog->any_module |= window->module;
 	catalog->all_module &= window->module;
 	digest_window(catalog, member, window);

@@ -31,6 +31,7 @@ static const char *const kind_names[NR_FEATURE_KINDS] = {
 	[FEATURE_WAIT] = "wait",
 	[FEATURE_TARGET] = "target",
 	[FEATURE_FUNCTION] = "function",
+	[FEATURE_USER_FUNCTION] = "user_function",
 	[FEATURE_SLEEP] = "sleep",
 	[FEATURE_OBSERVATION] = "observation",
 	[FEATURE_SWITCHES] = "switches",
@@ -87,7 +88,7 @@ struct yardstick feature_yardstick(const struct comparison *comparison,
 
 	if (kind_is_answer(feature->kind) || feature->kind == FEATURE_WALL) {
 		yardstick.floor = catalog->finding_floor;
-	} else if (feature->kind == FEATURE_FUNCTION) {
+	} else if (feature->kind == FEATURE_FUNCTION || feature->kind == FEATURE_USER_FUNCTION) {
 		yardstick.floor = catalog->sample_floor;
 	} else if (!kind_is_time(feature->kind)) {
 		yardstick.floor = catalog->count_floor;
@@ -103,6 +104,8 @@ static bool is_large(const struct comparison *comparison,
 	double floor = feature_yardstick(comparison, feature).floor;
 
 	if (feature->kind == FEATURE_WALL && !comparison->per_run)
+		return false;
+	if (feature->kind == FEATURE_USER_FUNCTION && comparison->catalog->any_without_stacks)
 		return false;
 	for (size_t i = 0; i < feature->count; i++)
 		if (entry_value(comparison, &feature->entries[i]) >= floor)

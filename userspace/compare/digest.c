@@ -9,6 +9,7 @@
 #include "compare/catalog.h"
 #include "findings/held_up.h"
 #include "model/target.h"
+#include "model/user_functions.h"
 #include "render/describe.h"
 
 /* Of each kind, the largest so many are kept. */
@@ -327,6 +328,16 @@ static void digest_process(struct digest *digest, const struct process *process,
 	}
 }
 
+static void digest_user_functions(struct digest *digest)
+{
+	struct vec functions = window_user_functions(digest->window);
+	const struct user_function *function;
+
+	vec_for_each(function, &functions)
+		tally(digest, FEATURE_USER_FUNCTION, STATE_USER, function->name, function->ns);
+	vec_free_all(&functions);
+}
+
 /* The names that begin with "nr_" are levels, not events. */
 static void digest_vmstat(struct digest *digest)
 {
@@ -446,6 +457,7 @@ void digest_window(struct catalog *catalog, struct member *member,
 			digest_process(&digest, process, &member->ledger);
 	tally(&digest, FEATURE_WALL, NR_STATES, "wall", window->ns);
 	digest_vmstat(&digest);
+	digest_user_functions(&digest);
 	digest_findings(&digest, &findings);
 	work_add(catalog, member, window, &findings);
 	keep_largest(catalog, member, &digest);

@@ -83,6 +83,7 @@ static const char *const labels[NR_FEATURE_KINDS][2] = {
 	[FEATURE_WAIT] = { "blocked in ", "" },
 	[FEATURE_TARGET] = { "blocked in ", "" },
 	[FEATURE_FUNCTION] = { "in the kernel's ", "" },
+	[FEATURE_USER_FUNCTION] = { "in the function ", "" },
 	[FEATURE_SLEEP] = { "asleep in ", "" },
 	[FEATURE_SWITCHES] = { "", " switches" },
 	[FEATURE_MIGRATIONS] = { "moves ", "" },
@@ -342,6 +343,7 @@ static void add_parts(struct finding *finding,
 		[FEATURE_CALL] = "in", [FEATURE_CULPRIT] = "behind",
 		[FEATURE_INTERRUPT] = "for", [FEATURE_TARGET] = "in",
 		[FEATURE_FUNCTION] = "in the kernel's", [FEATURE_WAIT] = "in",
+		[FEATURE_USER_FUNCTION] = "in",
 	};
 	bool has_target = part_of(explanation, whole, FEATURE_TARGET);
 

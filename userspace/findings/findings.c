@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "findings/rules/queue.h"
+#include "findings/words/code.h"
 
 /* A root comes before its symptoms, so that it can take them as its evidence. */
 static void (*const stages[])(struct inquiry *) = {
@@ -16,6 +17,8 @@ static void (*const stages[])(struct inquiry *) = {
 	oom_rule,
 	short_lived_rule,
 	futex_storm_rule,
+	hidden_lock_rule,
+	spinning_rule,
 	turns_rule,
 	general_cpu_losses,
 	quota_rule,
@@ -145,7 +148,7 @@ static struct vec rank(struct inquiry *inquiry)
 			continue;
 		}
 		room[finding->observation]--;
-		vec_push(&kept, finding);
+		say_code(inquiry, vec_push(&kept, finding));
 		if (!finding->chain.count && finding->victims.count)
 			finding_link(finding, "", party_copy(finding->victims.items[0]));
 	}

@@ -59,6 +59,8 @@ void monitor_rule(struct inquiry *inquiry);
 void oom_rule(struct inquiry *inquiry);
 void short_lived_rule(struct inquiry *inquiry);
 void futex_storm_rule(struct inquiry *inquiry);
+void hidden_lock_rule(struct inquiry *inquiry);
+void spinning_rule(struct inquiry *inquiry);
 void turns_rule(struct inquiry *inquiry);
 void quota_rule(struct inquiry *inquiry);
 void queue_rule(struct inquiry *inquiry);

@@ -167,6 +167,8 @@
 /* and those at work come to this share of one thread, and on a CPU to no more than this. */
 #define TURN_LEAST_PERCENT	85
 #define TURN_MOST_PERCENT	115
+/* Spinning is a problem from this share of the CPU time. */
+#define SPIN_PERCENT		20
 /* A lock that no futex stands for shows only if it changed hands this often. */
 #define HANDOVERS		5
 

@@ -10,6 +10,9 @@
 
 /* Past this, a new stack keeps only its innermost function; past twice as many, nothing. */
 #define MAX_USER_FRAMES 65536
+/* Lost samples are always counted, and get a note from this number and share. */
+#define LOST_SAMPLES	10
+#define LOST_PERCENT	2
 
 /* NULL if it is new, and there are @room frames already. */
 static const struct user_frame *frame_of(struct user_stacks *stacks, const struct user_frame *caller,
@@ -177,7 +180,8 @@ void user_stacks_note(struct window *window)
 	if (stacks->nr_unreadable)
 		note(window, "%s threads have no user stacks of their sleep, as the kernel does not let you read their memory (see kernel.yama.ptrace_scope).",
 		     human_count(stacks->nr_unreadable));
-	if (reaches(stacks->nr_lost, 1, stacks->nr_samples + stacks->nr_lost))
+	if (stacks->nr_lost >= LOST_SAMPLES &&
+	    reaches(stacks->nr_lost, LOST_PERCENT, stacks->nr_samples + stacks->nr_lost))
 		note(window, "%s of %s samples of user stacks were lost, so the shares of functions may be off.",
 		     human_count(stacks->nr_lost), human_count(stacks->nr_samples + stacks->nr_lost));
 	if (stacks->nr_failures && stacks->failed_pid)

@@ -4,6 +4,7 @@
 
 #include "model/devices.h"
 #include "render/episodes.h"
+#include "render/functions.h"
 #include "render/json.h"
 #include "render/sums.h"
 
@@ -129,6 +130,10 @@ void json_put_finding(json_object *item, const struct finding *finding)
 	json_put_texts(item, "evidence", &finding->evidence);
 	json_put_text(item, "advice", advice);
 	json_put_text(item, "command", finding->command);
+	if (finding->function) {
+		json_put_text(item, "function", finding->function);
+		json_put_text(item, "caller", finding->caller);
+	}
 	put_parties(item, finding);
 	settings = json_put_array(item, "settings");
 	vec_for_each(setting, &finding->settings) {
@@ -432,6 +437,8 @@ void render_json(FILE *file, const struct window *window,
 	put_processes(report, window);
 	json_put_sums(report, window, &sums);
 	sums_free(&sums);
+	if (window->user_stacks)
+		json_put_user_stacks(report, window);
 	json_put_findings(report, findings);
 	json_put_episodes(report, window->history);
 	put_repairs(report, window);

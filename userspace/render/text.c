@@ -3,6 +3,7 @@
 
 #include "render/describe.h"
 #include "render/episodes.h"
+#include "render/functions.h"
 #include "render/lists.h"
 #include "render/sums.h"
 #include "render/text.h"
@@ -325,6 +326,12 @@ static void print_counters(const struct report *report)
 		page_paragraph(page, STYLE_PLAIN, "Faults    ", "%s minor, %s major",
 			       human_count(faults->minor),
 			       human_count(faults->major));
+	if (report->window->user_stacks) {
+		char *samples = describe_user_stacks(report->window);
+
+		page_paragraph(page, STYLE_PLAIN, "Stacks    ", "%s", samples);
+		free(samples);
+	}
 	if (delays->io_ns || delays->swap_ns || delays->reclaim_ns)
 		page_paragraph(page, STYLE_PLAIN, "Delays    ",
 			       "%s for disks, %s for swap, %s reclaiming memory",
@@ -349,6 +356,10 @@ void render_text(FILE *file, const struct window *window,
 		      (window->scope == SCOPE_CHOSEN && first->threads.count > 1 &&
 		       window->processes.count == 1)))
 		print_threads(&report, first);
+	if (window->user_stacks) {
+		grid = functions_grid(window, all ? SIZE_MAX : TOP_CALLS);
+		grid_print(&grid, &report.page);
+	}
 	grid = calls_grid(&window->total, all ? SIZE_MAX : TOP_CALLS);
 	grid_print(&grid, &report.page);
 	grid = culprits_grid(window, &window->total, all ? SIZE_MAX : TOP_DETAILS);

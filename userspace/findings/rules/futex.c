@@ -61,7 +61,7 @@ static void explain_storm(struct inquiry *inquiry, const struct loss *loss, uint
 	if (reaches(loss->busy_ns - loss->cpu_ns, MENTION_PERCENT, loss->ns))
 		finding_evidence(finding, "the woken threads waited %s for a CPU",
 				 human_ns(loss->busy_ns - loss->cpu_ns));
-	finding_advice(finding, "Either all the threads are woken for each small job (a thundering herd), or they fight over one lock. Wake one at a time (pthread_cond_signal, notify), hand out work in batches, or use a smaller pool. A thread dump shows which lock or queue it is.");
+	finding_advice(finding, "Either all the threads are woken for each small job (a thundering herd), or they fight over one lock. Wake one at a time (pthread_cond_signal, notify), hand out work in batches, or use a smaller pool.");
 }
 
 static uint64_t by_futex_time(struct graph *graph, const struct slice *slice)

@@ -2,6 +2,7 @@
 /* The finding for a loss on a CPU: which call, which threads, which code. */
 #include <stdlib.h>
 
+#include "findings/words/code.h"
 #include "findings/words/words.h"
 
 #define CALLS_NAMED	4
@@ -241,6 +242,7 @@ static void say_user_time(struct inquiry *inquiry, struct finding *finding,
 
 	finding_summary(finding, "%s spent %s, %s of %s CPU time, in user mode", loss->label,
 			human_ns(loss->ns), human_share(loss->ns, loss->cpu_ns), loss->its);
+	say_user_code(inquiry, finding, loss);
 	finding_evidence(finding, "on average it kept %.1f CPUs busy",
 			 (double)loss->cpu_ns / (inquiry->window->ns ?: 1));
 	say_threads(finding, loss);

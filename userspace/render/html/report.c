@@ -4,6 +4,7 @@
 
 #include "findings/findings.h"
 #include "render/describe.h"
+#include "render/functions.h"
 #include "render/html.h"
 #include "render/html/parts.h"
 #include "render/lists.h"
@@ -75,6 +76,20 @@ static void draw_sums(FILE *file, const struct window *window, size_t most)
 	sums_free(&sums);
 }
 
+static void draw_functions(FILE *file, const struct window *window, size_t most)
+{
+	struct grid grid;
+	char *samples;
+
+	if (!window->user_stacks)
+		return;
+	samples = describe_user_stacks(window);
+	html_section(file, "functions", "User time by function", samples);
+	grid = functions_grid(window, most);
+	html_grid(file, &grid);
+	free(samples);
+}
+
 static void draw_calls(FILE *file, const struct usage *usage, size_t most)
 {
 	struct grid grid;
@@ -111,6 +126,7 @@ void render_html(FILE *file, const struct window *window,
 	draw_ledger(file, window, all ? SIZE_MAX : TOP_TASKS);
 	html_timeline(file, window);
 	html_preemptions(file, window, all ? SIZE_MAX : TOP_CULPRITS);
+	draw_functions(file, window, all ? SIZE_MAX : TOP_ROWS);
 	draw_calls(file, &window->total, all ? SIZE_MAX : TOP_ROWS);
 	draw_waits(file, window, all ? SIZE_MAX : TOP_ROWS);
 	html_flames(file, window);
