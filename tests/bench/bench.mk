@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make bench [KERNEL=RELEASE] [PARTS='module peers jobs scale service stretch servers locks']
+# make bench [KERNEL=RELEASE] [PARTS='module peers jobs scale service stretch servers locks stacks']
 
 .PHONY: bench
 bench:

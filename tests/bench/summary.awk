@@ -100,6 +100,20 @@ function judge_server(name, mode, percent)
 		judge(name " with " mode, 100 * added[name, mode] / bare[name], percent, "%")
 }
 
+$1 == "stacks" {
+	need(4, 4)
+	heading($1, sprintf("  %-10s %-14s %14s %8s", "job", "beside", "instructions", "added"))
+	beside[$2, $3] = $4
+	share = 100 * ($4 / beside[$2, "nothing"] - 1)
+	printf "  %-10s %-14s %14.0f %7.2f%%\n", $2, $3, $4, share
+	if ($3 == "user-stacks")
+		judge($2 " with user stacks", 100 * ($4 / beside[$2, "record"] - 1),
+		      $2 == "compute" ? 3 : 10, "%")
+	if ($3 == "perf" && $2 != "switches")
+		judge($2 " with user stacks against perf",
+		      100 * (beside[$2, "user-stacks"] / $4 - 1), 0, "%")
+}
+
 $1 == "service" {
 	need(3, 3)
 	if ($2 == "syscalls=auto")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Programs whose time is in known functions: subject MODE [SECONDS]. It is built
- * without frame pointers, and keeps its symbols.
+ * Programs whose time is in known functions: subject MODE [SECONDS [STEPS]]. It is
+ * built without frame pointers, and keeps its symbols.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -44,12 +44,12 @@ FUNCTION void half(void)
 
 FUNCTION void third(void)
 {
-	burn(300000, 103);
+	burn(300000, 101);
 }
 
 FUNCTION void fifth(void)
 {
-	burn(200000, 107);
+	burn(200000, 101);
 }
 
 /* These two have frames of one size, so they sleep with the same pc and sp. */
@@ -105,11 +105,11 @@ FUNCTION void regex(void)
 FUNCTION void measure_text(void)
 {
 	static char text[1 << 20];
-	char *volatile hidden = text;
+	static const char *volatile letters = "xy";
 
 	if (!*text)
 		memset(text, 'x', sizeof(text) - 1);
-	sink += strspn(hidden, "xy");
+	sink += strspn(text, letters);
 }
 
 FUNCTION void check_config(void)
@@ -302,7 +302,7 @@ FUNCTION void hop(void)
 static const struct mode {
 	const char *name;
 	void (*step)(void);
-	void *(*others)(void *);
+	void *(*others)(void *unused);
 	int nr_others;
 } modes[] = {
 	{ "shares", shares, NULL, 0 },
@@ -344,6 +344,7 @@ int main(int argc, char **argv)
 		setitimer(ITIMER_REAL, &timer, NULL);
 	}
 	start(mode->others, mode->nr_others);
-	for (;;)
+	for (long left = argc > 3 ? atol(argv[3]) : -1; left; left--)
 		mode->step();
+	return 0;
 }
