@@ -17,6 +17,9 @@
 #include "compat/signals.h"
 #include "compat/task.h"
 
+/* A field of TCP's time-wait socket, and the top of our tree. */
+#undef tw_node
+
 void locks_note(const char *file, const char *what);
 
 /* Each of these keeps the kernel's own operation under another name. */
