@@ -22,7 +22,7 @@ struct tw_params tw_params __read_mostly = {
 static char syscalls[8] = "Y";
 
 module_param_string(syscalls, syscalls, sizeof(syscalls), 0444);
-MODULE_PARM_DESC(syscalls, "time system calls: 1 (default), 0, or auto for only when asked");
+MODULE_PARM_DESC(syscalls, "time system calls: 0, 1, or auto for only when asked (default 1)");
 module_param_named(user_timing, tw_params.user_timing, uint, 0644);
 MODULE_PARM_DESC(user_timing, "with auto, seconds of timing that users may ask for (default 300)");
 module_param_named(faults, tw_params.faults, bool, 0444);
