@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh disable=SC2034,SC2154
-# Each child closes 20,000 descriptors, none of them open, before its exec.
+# Each child closes 20,000 descriptors, none of them open, before its exec. Then two
+# at a time close so many that the window ends while they still have their parent's name.
 needs='icount=2'
 
 provoke()
 {
 	start app spawn 1 20002 "$(named helper allocate)" 1
 	observe 1
+	stop "$pid"
+	background "$scratch/app" 2 150000 "$scratch/helper" 1
+	sleep 0.6
+	observe 1.2 long
 }
 
 judge()
@@ -15,4 +20,7 @@ judge()
 	expect_id close-sweep
 	mentions "app \($app\)" EBADF '(1[89],...|20,000) per process'
 	expect_only_one
+
+	report long
+	holds '[.findings[].id] == ["close-sweep"]'
 }

@@ -165,6 +165,12 @@ static void find_problems(struct inquiry *inquiry, slice_key *key, uint64_t leas
 
 static uint64_t by_cpu_cause(struct graph *graph, const struct slice *slice)
 {
+	const struct process *process = slice->process;
+
+	/* A child that is still in that loop has its parent's name, and later another. */
+	if (!slice->finding && streq(slice->row->id, "close-sweep") &&
+	    (process->started || process->exited || streq(process->comm, process->parent)))
+		return hash_text(hash_u64(by_cause(graph, slice), process->uid), process->parent);
 	return slice->row->when & ON_CPU ? by_cause_and_work(graph, slice) : 0;
 }
 
