@@ -169,7 +169,7 @@ static const struct process *find_opener(struct graph *graph, const struct slice
 
 		if (best && opener->age > best->age)
 			break;
-		if (!process || process == slice->process ||
+		if (!process || process == slice->process || process->self ||
 		    (role ? !streq(opener->role, role) :
 			    process->pid == slice->process->ppid ||
 			    map_get(&graph->peers->lock_waiters,

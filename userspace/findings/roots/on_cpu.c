@@ -91,7 +91,7 @@ static void take_helpers(struct inquiry *inquiry, struct finding *finding,
 	vec_for_each(process, &window->everyone) {
 		uint64_t ns = ledger_cpu_ns(&process->usage.ledger);
 
-		if (!ns || process == loss->process || !is_helper(helpers, process))
+		if (!ns || process == loss->process || process->self || !is_helper(helpers, process))
 			continue;
 		map_put(&found, hash_text(0, process->comm), process);
 		take_symptoms(inquiry, finding, process, is_awake);
