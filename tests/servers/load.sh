@@ -7,21 +7,10 @@
 seconds=2
 settle_us=300000
 cpus=$(nproc)
-PATH=$PWD/programs/bin:$PATH
 note seconds $seconds
 
-# A guest has no entropy, for which servers would wait.
-ln -sf urandom /dev/random
-
-# await COMMAND...: try it until it succeeds, for ten seconds.
-await()
-{
-	tries=33
-	until "$@" >/dev/null 2>&1; do
-		[ $((tries -= 1)) -gt 0 ] || fail "in vain: $*"
-		usleep 300000
-	done
-}
+# shellcheck source=tests/servers/start.sh
+. servers/start.sh
 
 # Set $busy and $total to the node's CPU time, in hundredths of a second.
 read_stat()

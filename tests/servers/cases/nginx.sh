@@ -14,31 +14,6 @@ served()
 	grep -c '" 200 ' "$scratch/nginx.log" || :
 }
 
-# start_nginx NAME PORT DIRECTIVES
-start_nginx()
-{
-	cat >"$scratch/$1.conf" <<-EOF
-		daemon off;
-		user nobody nobody;
-		worker_processes $cpus;
-		pid $1.pid;
-		events {}
-		http {
-			access_log $1.log;
-			client_body_temp_path temp;
-			proxy_temp_path temp;
-			fastcgi_temp_path temp;
-			uwsgi_temp_path temp;
-			scgi_temp_path temp;
-			keepalive_requests 1000000;
-			upstream backend { server 127.0.0.1:8001; keepalive 8; }
-			server { listen 127.0.0.1:$2; location / { $3 } }
-		}
-	EOF
-	"$1" -e stderr -p "$scratch/" -c "$1.conf" &
-	await wget -O /dev/null "http://127.0.0.1:$2/index.html"
-}
-
 start_server()
 {
 	printf '<html>%4000s</html>\n' page >"$scratch/index.html"

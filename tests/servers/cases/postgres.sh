@@ -23,16 +23,7 @@ served()
 
 start_server()
 {
-	export PGHOST=127.0.0.1 PGUSER=postgres PGDATABASE=postgres
-	# It looks for its own files where they were installed on the host.
-	prefix=$(cat programs/prefix)
-	mkdir -p "$prefix/lib" "$prefix/share/zoneinfo"
-	cp -R programs/share "$prefix"
-	chown -R alice programs/data
-	chmod 700 programs/data
-	su alice -c "exec $PWD/programs/bin/postgres -D $PWD/programs/data" &
-	server=$!
-	await served
+	start_postgres
 }
 
 provoke()

@@ -20,8 +20,7 @@ flat_out()
 
 start_server()
 {
-	redis-server --bind 127.0.0.1 --save '' --dir "$scratch" --loglevel warning &
-	server=$!
+	start_redis --save ''
 	await redis-cli -e set key finis
 	printf 'GET key\r\n' >"$scratch/request"
 }
