@@ -25,13 +25,15 @@ all_cases()
 #   disk slow-disk xfs nfs netem modules=A,B   devices and file systems
 #   real-disk=MB,iops=N,bps=N   a /dev/vda that QEMU throttles by the host's
 #                          clock. "make test" only replays such a case
+#   servers                the real programs of tests/servers. "make test" only
+#                          replays such a case too
 #   glibc java             the workloads in those directories
 #   replay=no              it leaves no recording to judge again
 read_needs()
 {
 	[ -e "$case_files/$1.sh" ] || die "no case $1 in $case_files"
 	kernels=rhel6,6.12 cpus=1 icount=0 memory=640 numa=1 append='' alone=no
-	modules='' extras='' replay=yes needs='' real_disk=''
+	modules='' extras='' replay=yes needs='' real_disk='' servers=''
 	# shellcheck disable=SC1090
 	. "$case_files/$1.sh"
 	for need in $needs; do
@@ -40,6 +42,8 @@ read_needs()
 		modules=* | replay=*)
 			eval "${need%%=*}=\${need#*=}" ;;
 		alone)	alone=$1 ;;
+		servers)
+			servers=yes ;;
 		glibc | java)
 			extras="$extras $need" ;;
 		disk)	modules=$modules,loop,ext4 ;;
@@ -58,7 +62,7 @@ read_needs()
 # Set $machine after read_needs. Cases with the same one can share a guest.
 name_machine()
 {
-	machine=$cpus,$icount,$memory,$numa,$append,$alone
+	machine=$cpus,$icount,$memory,$numa,$append,$alone,$servers
 	case $extras in *java*) machine=$machine,java ;; esac
 }
 

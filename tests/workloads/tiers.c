@@ -5,6 +5,7 @@
  *
  *   tiers serve PORT MS [OPTION]...   a process for each connection, which
  *                                     answers each request after MS
+ *   tiers web PORT MS                 the same over HTTP, with a thread for each
  *   tiers relay PORT NEXT             one thread in epoll, which passes each
  *                                     request on over a new connection to NEXT
  *   tiers store PORT MS               one thread in epoll, which computes for MS
@@ -47,6 +48,7 @@ static int open_port(int port, int listens)
 	address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
 	must(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &nodelay, sizeof(nodelay)), "setsockopt");
 	if (listens) {
+		must(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &listens, sizeof(listens)), "setsockopt");
 		must(bind(fd, (struct sockaddr *)&address, sizeof(address)), "bind");
 		must(listen(fd, 16), "listen");
 	} else {
@@ -132,6 +134,35 @@ static void serve(int port, int ms)
 	}
 }
 
+static int page_ms;
+
+static void *answer_http(void *connection)
+{
+	static const char page[] = "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\n</html>";
+	long fd = (long)connection;
+	char request[1024];
+
+	while (read(fd, request, sizeof(request)) > 0) {
+		if (page_ms)
+			usleep(page_ms * 1000);
+		send(fd, page, strlen(page), MSG_NOSIGNAL);
+	}
+	close(fd);
+	return NULL;
+}
+
+static void serve_http(int port, int ms)
+{
+	int listener = open_port(port, 1);
+	pthread_t thread;
+
+	page_ms = ms;
+	ready();
+	while (!pthread_create(&thread, NULL, answer_http,
+			       (void *)must(accept(listener, NULL, NULL), "accept")))
+		pthread_detach(thread);
+}
+
 static int watch(int epoll, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN, .data.fd = fd };
@@ -215,10 +246,12 @@ static void ask(int port, int ms)
 
 int main(int argc, char **argv)
 {
-	usage_unless(argc >= 4, "serve|relay|store|ask PORT NUMBER [OPTION]...");
+	usage_unless(argc >= 4, "serve|web|relay|store|ask PORT NUMBER [OPTION]...");
 	options = argv + 4;
 	if (!strcmp(argv[1], "serve"))
 		serve(atoi(argv[2]), atoi(argv[3]));
+	else if (!strcmp(argv[1], "web"))
+		serve_http(atoi(argv[2]), atoi(argv[3]));
 	else if (!strcmp(argv[1], "relay"))
 		relay(atoi(argv[2]), atoi(argv[3]));
 	else if (!strcmp(argv[1], "store"))

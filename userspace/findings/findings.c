@@ -113,7 +113,9 @@ static int by_importance(const void *a, const void *b)
 {
 	const struct finding *left = a, *right = b;
 
+	/* What a kill cost cannot be told in time. */
 	return left->observation - right->observation ?:
+	       streq(right->id, "oom-kill") - streq(left->id, "oom-kill") ?:
 	       descending(left->ns, right->ns) ?:
 	       strcmp(left->summary, right->summary);
 }

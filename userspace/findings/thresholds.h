@@ -96,6 +96,9 @@
 /* A limit on I/O is reached from this share, and holds back what stays under this. */
 #define IO_LIMIT_PERCENT	70
 #define IO_OVER_LIMIT_PERCENT	200
+/* So many sleeps of a server, and this share of its client's waits, are no housekeeping. */
+#define MATCHED_WAITS		10
+#define MATCHED_PERCENT		70
 /* An ACK may wake a reader too, so one read sleeps up to this many times. */
 #define SLEEPS_PER_READ		4
 /* A program crowds a disk with this many reads at once, and times another's number. */

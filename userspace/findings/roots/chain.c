@@ -203,6 +203,17 @@ static bool keeps_from_answering(const struct link *link, const struct loss *act
 		wait_on(slice->wait, "pipe"));
 }
 
+/* An event loop has many requests open, so the server may sleep far longer than it waits. */
+static bool sleeps_before_replies(const struct question *question, const struct loss *activity)
+{
+	uint64_t sleeps = loss_waits(activity), count = question->lengths.count;
+
+	return question->loss->largest->kind == WAIT_REPLY && activity->ns >= question->loss->ns &&
+	       patterns_match("*poll* *select*", question->loss->largest->call) &&
+	       count >= MATCHED_WAITS &&
+	       reaches(min_u64(sleeps, count), MATCHED_PERCENT, max_u64(sleeps, count));
+}
+
 /*
  * How much of the wait @activity accounts for. Many may queue behind one
  * bottleneck, which then explains all of their time by being at it nearly always.
@@ -229,6 +240,8 @@ static uint64_t explained_ns(const struct question *question, const struct link 
 
 		if (slice->kind != WAIT_TIMER || link->peer.relation == PEER_WAKER)
 			return 0;
+		if (sleeps_before_replies(question, activity))
+			return all_ns;
 		if (!alone && (sleeps > 2 * count || count > 2 * sleeps ||
 			       count <= STUCK_THREADS || ns / question->nr_open > all_ns + all_ns / 4))
 			return 0;
@@ -250,6 +263,19 @@ static bool reader_waits_too(const struct link *link)
 	       wait_on(activity->largest->wait, "tcp") && loss_waits(activity) >= TRANSIT_WAITS;
 }
 
+/* Whether @activity, which explains @ns of the wait, is a better account than the link has. */
+static bool explains_better(const struct link *link, const struct question *question,
+			    const struct loss *activity, uint64_t ns)
+{
+	/* What it had to do comes before the sleep that it chose. */
+	if (ns > link->ns || (ns && ns == link->ns && is_idle(link->activity->largest)))
+		return true;
+	/* Those that one event wakes together then queue for a CPU, behind one another. */
+	return link_is_busy(link) && is_stuck(activity->largest) &&
+	       reaches(ns, MOSTLY_PERCENT, question->loss->ns) &&
+	       activity->ns > 2 * link->activity->cpu_ns;
+}
+
 /* Returns whether the peer accounts for the wait. */
 static bool weigh(struct link *link, struct graph *graph, const struct question *question)
 {
@@ -262,8 +288,7 @@ static bool weigh(struct link *link, struct graph *graph, const struct question 
 		if (activity_i == ACTIVITIES_TRIED)
 			break;
 		ns = explained_ns(question, link, activity);
-		/* What it had to do comes before the sleep that it chose. */
-		if (ns > link->ns || (ns && ns == link->ns && is_idle(link->activity->largest))) {
+		if (explains_better(link, question, activity, ns)) {
 			link->ns = ns;
 			link->activity = activity;
 		}
@@ -294,6 +319,19 @@ static bool leads_on(const struct link *link)
 	       (is_held_up(slice) || keeps_from_answering(link, link->activity) ||
 		(link->activity->nr_threads == 1 &&
 		 (slice->kind == WAIT_CHILD || wait_on(slice->wait, "pipe"))));
+}
+
+/* Whoever has no input for a lock's holder is not why that keeps the lock. */
+static void end_at_idle_holder(struct chain *chain)
+{
+	const struct link *root = chain_root(chain);
+
+	if (!root || chain->deadlock || (root->activity && !is_idle(root->activity->largest)))
+		return;
+	for (size_t i = 1; i < chain->count; i++)
+		if (chain->links[i - 1].peer.relation == PEER_HOLDER &&
+		    chain->links[i].from->kind == WAIT_INPUT)
+			chain->count = i;
 }
 
 void chain_follow(struct chain *chain, struct graph *graph, const struct loss *loss)
@@ -329,6 +367,7 @@ void chain_follow(struct chain *chain, struct graph *graph, const struct loss *l
 		relay = link->relay;
 		loss = relay ? loss : link->activity;
 	}
+	end_at_idle_holder(chain);
 	chain->heavy_client = heavy_client(graph, chain, first);
 }
 

@@ -138,6 +138,15 @@ static void say_end(struct inquiry *inquiry, struct finding *finding,
 			     party_new(PARTY_PEER, end->from->ns, "%s", wait->target));
 }
 
+/* The address that the root of a chain waited for in turn, or NULL. */
+static const char *address_behind(const struct link *root)
+{
+	const struct slice *slice = root->activity ? root->activity->largest : NULL;
+
+	return slice && is_held_up(slice) && is_general(slice->row) && wait_port(slice->wait) ?
+	       slice->wait->target : NULL;
+}
+
 void say_chain(struct inquiry *inquiry, struct finding *finding, const struct chain *chain)
 {
 	const struct link *root = chain_root(chain);
@@ -155,6 +164,8 @@ void say_chain(struct inquiry *inquiry, struct finding *finding, const struct ch
 	say_end(inquiry, finding, chain);
 	if (chain->heavy_client)
 		say_heavy_client(finding, chain);
+	else if (root && !finding->observation && address_behind(root))
+		finding_blame(finding, party_new(PARTY_PEER, root->ns, "%s", address_behind(root)));
 	else if (root && !finding->observation)
 		finding_blame(finding, root->relay ? party_behind(chain) : link_party(root));
 }
@@ -185,15 +196,6 @@ const char *activity_words(const struct loss *activity)
 	default:
 		return "held up in the kernel";
 	}
-}
-
-/* The address that the root of a chain waited for in turn, or NULL. */
-static const char *address_behind(const struct link *root)
-{
-	const struct slice *slice = root->activity ? root->activity->largest : NULL;
-
-	return slice && is_held_up(slice) && is_general(slice->row) && wait_port(slice->wait) ?
-	       slice->wait->target : NULL;
 }
 
 static const char *which_was(const struct link *link)
@@ -289,7 +291,7 @@ bool say_chain_advice(struct inquiry *inquiry, struct finding *finding,
 		say_row_advice(inquiry, finding, root->activity);
 	} else if (root->activity && is_idle(root->activity->largest)) {
 		finding_advice(finding, root->peer.relation == PEER_HOLDER ?
-			       "It should release the lock before it sleeps." :
+			       "It should release the lock before it sleeps or waits for input." :
 			       "Find out why it sleeps while another waits for it.");
 	} else if (process->pid && !process->exited) {
 		finding_advice(finding, "See where its time goes.");
