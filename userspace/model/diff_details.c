@@ -235,13 +235,15 @@ static void settle(struct window *window, const struct row_type *type,
 	vec_free_all(debts);
 }
 
-static struct vec read_entries(const struct row_type *type,
-			       const struct reading *reading, bool debts)
+/* A row that is the same in the @other reading would only pay itself, and is left out. */
+static struct vec read_entries(const struct row_type *type, const struct reading *reading,
+			       const struct reading *other, bool debts)
 {
 	const struct table *table = snapshot_table(reading->snapshot,
 						   type->table);
 	int serial = table_column(table, "serial");
 	int id = table_column(table, "row");
+	bool *unchanged = table_unchanged_rows(table, snapshot_table(other->snapshot, type->table));
 	struct vec entries = VEC_INIT;
 	struct row_reader reader;
 
@@ -251,7 +253,8 @@ static struct vec read_entries(const struct row_type *type,
 			reading_record(reading, table, i, serial);
 		struct entry *entry;
 
-		if (!record || (debts && !record->successor))
+		if (!record || (debts && !record->successor) ||
+		    (unchanged[i] && map_get(&other->by_serial, record->serial)))
 			continue;
 		entry = vec_push(&entries, xzalloc(sizeof(*entry)));
 		row_read(&reader, i, &entry->row);
@@ -259,6 +262,7 @@ static struct vec read_entries(const struct row_type *type,
 		entry->record = debts ? record->successor : record;
 		entry->folded = debts && record_folded(record);
 	}
+	free(unchanged);
 	return entries;
 }
 
@@ -495,8 +499,8 @@ void diff_details(struct window *window, const struct reading *earlier,
 	split_waits(window, earlier);
 	for (int i = FIRST_DETAIL_ROWS; i < ROWS_USER_SAMPLES; i++) {
 		const struct row_type *type = &row_types[i];
-		struct vec payers = read_entries(type, later, false);
-		struct vec debts = read_entries(type, earlier, true);
+		struct vec payers = read_entries(type, later, earlier, false);
+		struct vec debts = read_entries(type, earlier, later, true);
 		struct vec ended = VEC_INIT;
 		struct entry *entry;
 

@@ -171,16 +171,20 @@ void stalls_add_ended(struct window *window, const struct reading *earlier,
 {
 	const struct table *before = snapshot_table(earlier->snapshot, "stalls");
 	const struct table *table = snapshot_table(later->snapshot, "stalls");
+	bool *kept = table_unchanged_rows(before, table), *old = table_unchanged_rows(table, before);
 	struct map seen = MAP_INIT;
 	struct row_reader reader;
 
 	table_for_each(row, before)
-		map_put(&seen, stall_id(before, row), before);
+		if (!kept[row])
+			map_put(&seen, stall_id(before, row), before);
 	row_reader_init(&reader, &row_types[ROWS_WAITS], table, &later->stacks);
 	table_for_each(row, table)
-		if (!map_get(&seen, stall_id(table, row)))
+		if (!old[row] && !map_get(&seen, stall_id(table, row)))
 			add_stall(window, earlier, later, &reader, row);
 	map_release(&seen);
+	free(kept);
+	free(old);
 	if (window->stalls.count > 3 * ARRAY_SIZE(classes) * MAX_STALLS)
 		keep_longest(&window->stalls);
 }

@@ -237,6 +237,23 @@ uint64_t table_row_hash(const struct table *table, size_t row)
 	return hash;
 }
 
+bool *table_unchanged_rows(const struct table *table, const struct table *other)
+{
+	bool *unchanged = xzalloc(table_rows(table));
+	struct map hashes = MAP_INIT;
+
+	if (!table || !other || !table->lines || !other->lines ||
+	    table->nr_columns != other->nr_columns)
+		return unchanged;
+	map_reserve(&hashes, other->nr_rows);
+	table_for_each(row, other)
+		map_put(&hashes, other->lines[row].hash, other);
+	table_for_each(row, table)
+		unchanged[row] = map_get(&hashes, table->lines[row].hash);
+	map_release(&hashes);
+	return unchanged;
+}
+
 /*
  * Mixes 16 bytes of @text into @hash. A factor of 0 would lose the hash so far,
  * but that needs text that equals the hash or the constant.

@@ -89,6 +89,9 @@ bool table_same_row(const struct table *a, size_t row_a, const struct table *b,
 /* Rows with the same hash have the same cells. It does not split the row. */
 uint64_t table_row_hash(const struct table *table, size_t row);
 
+/* By row of @table, whether @other has one that was parsed from the same text; to free. */
+bool *table_unchanged_rows(const struct table *table, const struct table *other);
+
 /* The first row with that value in the column @name, or TABLE_NO_ROW. */
 size_t table_find(const struct table *table, const char *name,
 		  const char *value);

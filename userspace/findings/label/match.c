@@ -15,6 +15,10 @@ struct matcher {
 	struct vec frame_lists, candidate_lists;
 };
 
+/* The steps of a history ask the same, so the last matcher is kept for the next window. */
+#define MAX_SPARE_ANSWERS 8192
+static struct matcher *spare;
+
 struct candidate {
 	const struct mechanism *row;
 	size_t depth;			/* of the matching frame, from 1; or 0 */
@@ -226,20 +230,7 @@ static bool has_fact(const struct table *facts, const char *name,
 	return !name || patterns_match(values, table_value(facts, name));
 }
 
-struct matcher *matcher_new(const char *kernel, const struct table *facts)
-{
-	struct matcher *matcher = xzalloc(sizeof(*matcher));
-	const struct mechanism *row;
-
-	for_each_mechanism(row)
-		if (patterns_match(row->kernels, kernel) &&
-		    has_fact(facts, row->fact, row->values) &&
-		    has_fact(facts, row->other_fact, row->other_values))
-			vec_push(&matcher->rows, row);
-	return matcher;
-}
-
-void matcher_free(struct matcher *matcher)
+static void destroy(struct matcher *matcher)
 {
 	struct vec *list;
 
@@ -253,4 +244,34 @@ void matcher_free(struct matcher *matcher)
 	map_release(&matcher->by_activity);
 	vec_release(&matcher->rows);
 	free(matcher);
+}
+
+struct matcher *matcher_new(const char *kernel, const struct table *facts)
+{
+	struct matcher *matcher = xzalloc(sizeof(*matcher));
+	const struct mechanism *row;
+
+	for_each_mechanism(row)
+		if (patterns_match(row->kernels, kernel) &&
+		    has_fact(facts, row->fact, row->values) &&
+		    has_fact(facts, row->other_fact, row->other_values))
+			vec_push(&matcher->rows, row);
+	if (spare && spare->rows.count == matcher->rows.count &&
+	    !memcmp(spare->rows.items, matcher->rows.items, spare->rows.count * sizeof(row))) {
+		destroy(matcher);
+		matcher = spare;
+		spare = NULL;
+	}
+	return matcher;
+}
+
+void matcher_free(struct matcher *matcher)
+{
+	if (matcher->by_activity.count > MAX_SPARE_ANSWERS) {
+		destroy(matcher);
+		return;
+	}
+	if (spare)
+		destroy(spare);
+	spare = matcher;
 }
