@@ -171,9 +171,13 @@ static void end_timing_of_loss(struct session *session, uint64_t now_ns)
 static bool keep_vigil(struct session *session, uint64_t *due, uint64_t ns)
 {
 	struct vigil *vigil = &session->vigil;
-	uint64_t cost_ns, look;
-	struct vitals vitals = read_vitals(session, &cost_ns);
+	uint64_t cost_ns, look = clock_ns(CLOCK_MONOTONIC) + vigil->fine_ns / 16;
+	struct vitals vitals;
 
+	/* The waits that the snapshot has caused are counted only as their tasks run again. */
+	if (!wait_with_progress(session, min_u64(look, *due), ns))
+		return false;
+	vitals = read_vitals(session, &cost_ns);
 	vigil_resume(vigil, &vitals);
 	while ((look = vigil_next_look(vigil, cost_ns)) + vigil->fine_ns / 4 < *due) {
 		if (!wait_with_progress(session, look, ns))
