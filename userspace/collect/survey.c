@@ -19,11 +19,14 @@
 /* Compressed data looks like a member's start by chance once in 16 MiB. */
 #define MAX_FALSE_STARTS	1000
 
+/* Beyond so many reloads in one file, hops pass over them as long as time goes forward. */
+#define MAX_RELOADS		16
+
 struct surveyed_file {
 	int fd;
 	size_t index;
 	const char *signature;		/* the first bytes of a snapshot */
-	unsigned int false_starts;
+	unsigned int false_starts, reloads;
 };
 
 static void add_mark(struct vec *marks, const struct mark *new)
@@ -101,6 +104,14 @@ static bool find_mark(struct surveyed_file *file, off_t offset, struct mark *mar
 	return false;
 }
 
+static bool may_hop(const struct surveyed_file *file, const struct mark *from,
+		    const struct mark *to)
+{
+	if (file->reloads >= MAX_RELOADS && from->clocks.load != to->clocks.load)
+		return to->clocks.wall_ns > from->clocks.wall_ns;
+	return clocks_kept_pace(&from->clocks, &to->clocks);
+}
+
 /*
  * Adds marks up to the file's last snapshot but one, and returns the offset of
  * what remains. The last may have been cut short, so it has to be read through.
@@ -114,11 +125,12 @@ static off_t hop_through(struct vec *marks, struct surveyed_file *file, off_t si
 		return 0;
 	for (;; at = next) {
 		while (stride && !(find_mark(file, at.offset + stride, &next) &&
-				   clocks_kept_pace(&at.clocks, &next.clocks) &&
+				   may_hop(file, &at, &next) &&
 				   find_mark(file, next.offset + 1, &after)))
 			stride /= 2;
 		if (!stride && !find_mark(file, at.offset + 1, &next))
 			return at.offset;
+		file->reloads += at.clocks.load != next.clocks.load;
 		stride = stride ?: size / HOPS_PER_FILE;
 		add_mark(marks, &at);
 	}
