@@ -75,6 +75,28 @@ static void match_same_rows(const struct table *old, const struct table *table,
 	map_release(&by_hash);
 }
 
+static bool begins_alike(const struct table *a, size_t row_a, const struct table *b, size_t row_b)
+{
+	return row_b < b->nr_rows && table_cell_u64(a, row_a, 0) == table_cell_u64(b, row_b, 0);
+}
+
+/* The quick way, for tables with one row for each number in their first column. */
+static void match_numbered_rows(const struct table *old, const struct table *table,
+				struct match *matches, bool *taken)
+{
+	size_t next = 0;
+
+	table_for_each(row, table) {
+		if (matches[row].kind == '+' && begins_alike(table, row, old, next) &&
+		    !begins_alike(table, row, old, next + 1) &&
+		    !begins_alike(table, row, old, next - 1)) {
+			matches[row] = (struct match) { '~', next };
+			taken[next] = true;
+		}
+		next = matches[row].kind == '+' ? next : matches[row].old + 1;
+	}
+}
+
 /* An old row is continued by one that begins as it does, and as no other does. */
 static void match_changed_rows(const struct table *old, const struct table *table,
 			       struct match *matches, const bool *taken)
@@ -106,14 +128,23 @@ static void match_changed_rows(const struct table *old, const struct table *tabl
 	map_release(&by_start);
 }
 
+/* Most cells have a few bytes, for which strcmp() takes longer to start. */
+static inline bool same_cell(const char *a, const char *b)
+{
+	while (*a && *a == *b) {
+		a++;
+		b++;
+	}
+	return *a == *b;
+}
+
 static size_t shared_bytes(const struct table *table, size_t a, size_t b)
 {
 	struct cells left = table_cells(table, a), right = table_cells(table, b);
 	size_t bytes = 0;
 
 	for (size_t i = 0; i < table->nr_columns; i++)
-		if (*cell_text(left, i) == *cell_text(right, i) &&
-		    streq(cell_text(left, i), cell_text(right, i)))
+		if (same_cell(left.items[i], right.items[i]))
 			bytes += strlen(cell_text(left, i)) + 1;
 	return bytes;
 }
@@ -145,6 +176,7 @@ static struct match *match_rows(const struct table *old, const struct table *tab
 		matches[row] = (struct match) { '+', 1 };
 	if (table_rows(old)) {
 		match_same_rows(old, table, matches, taken);
+		match_numbered_rows(old, table, matches, taken);
 		match_changed_rows(old, table, matches, taken);
 		match_new_rows(table, matches);
 	}
@@ -224,7 +256,7 @@ static uint64_t magnitude(int64_t number)
 	return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-/* @left is what was last added in this row. */
+/* @cell differs from @base. @left is what was last added in this row. */
 static struct edit choose_edit(struct column *column, int64_t *left, bool is_new,
 			       const char *base, const char *cell)
 {
@@ -232,8 +264,6 @@ static struct edit choose_edit(struct column *column, int64_t *left, bool is_new
 	uint64_t before, after;
 	int64_t added, beyond;
 
-	if (streq(base, cell))
-		return (struct edit) { .kind = EDIT_NONE };
 	if (!is_number(base, &before) || !is_number(cell, &after))
 		return edit;
 	added = after - before;
@@ -286,17 +316,25 @@ static void put_edit(struct column *column, const struct edit *edit)
 static void edit_row(struct column *columns, const struct table *old,
 		     const struct table *table, size_t row, const struct match *match)
 {
-	bool is_new = match->kind == '+';
+	static const struct edit no_edit = { .kind = EDIT_NONE };
+	bool is_new = match->kind == '+', has_base = !is_new || row;
+	struct cells cells = table_cells(table, row), bases = cells;
 	int64_t left = 0;
 
-	for (size_t i = 0; i < table->nr_columns; i++) {
-		/* Above the first row there is none, whose cells read as "". */
-		const char *base = is_new ? table_cell(table, row - match->old, i) :
-					    table_cell(old, match->old, i);
-		struct edit edit = choose_edit(&columns[i], &left, is_new, base,
-					       table_cell(table, row, i));
+	if (has_base)
+		bases = is_new ? table_cells(table, row - match->old) : table_cells(old, match->old);
+	for (size_t i = 0, count = table->nr_columns; i < count; i++) {
+		const char *base = has_base ? bases.items[i] : "";
+		struct edit edit;
 
-		put_edit(&columns[i], &edit);
+		if (!same_cell(base, cells.items[i])) {
+			edit = choose_edit(&columns[i], &left, is_new, base, cells.items[i]);
+			put_edit(&columns[i], &edit);
+		} else if (columns[i].edit.kind == EDIT_NONE) {
+			columns[i].repeats++;
+		} else {
+			put_edit(&columns[i], &no_edit);
+		}
 	}
 }
 
