@@ -307,6 +307,7 @@ static void ask_and_time_out(void)
 
 static void five_seconds_for_a_reply(void)
 {
+	s64 stalled = status_number("stalled_peer_ns");
 	const struct row *wait, *stall;
 	pid_t pid;
 
@@ -328,6 +329,7 @@ static void five_seconds_for_a_reply(void)
 	check_near(status_number("now_ns") - number(stall, "start_ns"),
 		   *measured, 1);
 	check_address(stall);
+	check_near(status_number("stalled_peer_ns") - stalled, *measured, 1);
 }
 
 static void long_and_short_sleeps(void)
