@@ -72,9 +72,17 @@ TEST(a_lasting_cause_is_one_episode_though_it_flickers)
 TEST(symptoms_go_with_their_root)
 {
 	NIGHT("frozen 10-12 80", { "frozen", "web", NULL, 10, 10, 1, 12 },
-	      { "blocked", "client", "10.0.0.1:80", 10, 11, 1, 34 });
+	      { "blocked", "client", "127.0.0.1:80", 10, 11, 1, 34 });
 	NIGHT("preempted 10-110 1015", { "preempted", "db", "gzip", 10, 109, 1, 10 },
 	      { "blocked", "db", "10.0.0.1:80", 20, 100, 20, 3 });
+}
+
+TEST(a_wait_for_an_address_is_not_put_down_to_just_anything)
+{
+	NIGHT("preempted 10-11 15, blocked 10-11 90", { "preempted", "db", "gzip", 10, 10, 1, 15 },
+	      { "blocked", "client", "10.0.0.1:80", 10, 10, 1, 90 });
+	NIGHT("blocked 10-11 92", { "system-time", "client", NULL, 10, 10, 1, 2 },
+	      { "blocked", "client", "127.0.0.1:80", 10, 10, 1, 90 });
 }
 
 TEST(incidents_at_one_time_stay_apart)

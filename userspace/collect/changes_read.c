@@ -405,7 +405,7 @@ int changes_take_line(struct changes *changes, const char *line, struct error *e
 	if (starts_with(line, "table "))
 		return begin_sheet(changes, words + 1, error);
 	if (!sheet || !are_words(words))
-		return fail(error, "it is no part of a table's changes");
+		return fail(error, "changes are words in ASCII after a line \"table\", one space apart; was it edited?");
 	if (starts_with(line, "columns "))
 		return set_columns(changes, sheet, words, error);
 	if (starts_with(line, "rows "))

@@ -54,12 +54,21 @@ int finding_depth(const struct finding *finding)
 	return finding->culprit ? 2 : 1;
 }
 
-static bool explains_better(const struct finding *a, const struct finding *b)
+/* A server that keeps its clients waiting loses a good part of that time itself. */
+static bool may_explain(const struct incident *root, const struct incident *wait)
 {
-	if (!finding_depth(a) != !finding_depth(b))
-		return finding_depth(a);
+	return root->cause == wait->cause ||
+	       MINOR_FACTOR * root->ns >= min_u64(wait->ns, length_ns(wait));
+}
+
+static bool explains_better(const struct incident *a, const struct incident *b)
+{
+	int depth_a = finding_depth(a->finding), depth_b = finding_depth(b->finding);
+
+	if (!depth_a != !depth_b)
+		return depth_a ? may_explain(a, b) : !may_explain(b, a);
 	/* A culprit is worth more, but not if it accounts for only a corner. */
-	return a->ns << finding_depth(a) > b->ns << finding_depth(b);
+	return a->finding->ns << depth_a > b->finding->ns << depth_b;
 }
 
 bool finding_adds_to(const struct finding *finding, const struct finding *other)
@@ -89,7 +98,7 @@ static void merge(struct incident *whole, struct incident *part)
 	struct finding *other;
 	const char *name;
 
-	if (explains_better(part->finding, whole->finding)) {
+	if (explains_better(part, whole)) {
 		swap(whole->finding, part->finding);
 		swap(whole->finding_cause, part->finding_cause);
 		swap(whole->middle, part->middle);
@@ -171,6 +180,27 @@ static bool culprit_is_in(const struct incident *a, const struct incident *b)
 	return has_party(b, party_name(a->finding->culprit));
 }
 
+static bool are_near(uint64_t a_ns, uint64_t b_ns)
+{
+	return max_u64(a_ns, b_ns) - min_u64(a_ns, b_ns) <= 2 * TOUCH_NS;
+}
+
+/*
+ * Who is behind the address that @wait ends at is not known. It may be the victim of
+ * @root if it is on this node, or if both began and ended at the same moments.
+ */
+static bool may_wait_for(const struct incident *wait, const struct incident *root)
+{
+	const struct vec *chain = &wait->finding->chain;
+	const char *address = ((struct party *)chain->items[chain->count - 1])->name;
+	bool local = starts_with(address, "127.") || strstr(address, ":127.") ||
+		     starts_with(address, "[::1]") || strchr("/@", *address);
+
+	return may_explain(root, wait) &&
+	       (local || (wait->event && root->event && are_near(wait->start_ns, root->start_ns) &&
+			  are_near(wait->end_ns, root->end_ns)));
+}
+
 /*
  * Two culprits who have only a victim in common are two incidents, unless one did
  * little harm: that one was probably held up by the other.
@@ -182,8 +212,8 @@ static bool are_one(const struct incident *a, const struct incident *b)
 	if (max_u64(length_ns(a), length_ns(b)) >
 	    max_u64(LENGTH_FACTOR * shorter, shorter + LENGTH_SLACK_NS))
 		return false;
-	/* Whoever is behind the address is not known, so the time must tell. */
-	if (!finding_depth(a->finding) != !finding_depth(b->finding))
+	if (!finding_depth(a->finding) != !finding_depth(b->finding) &&
+	    (finding_depth(a->finding) ? may_wait_for(b, a) : may_wait_for(a, b)))
 		return true;
 	if (finding_depth(a->finding) == 2 && finding_depth(b->finding) == 2 &&
 	    MINOR_FACTOR * min_u64(a->ns, b->ns) > max_u64(a->ns, b->ns))
