@@ -71,8 +71,8 @@ TEST(a_lasting_cause_is_one_episode_though_it_flickers)
 
 TEST(symptoms_go_with_their_root)
 {
-	NIGHT("frozen 10-12 80", { "frozen", "web", NULL, 10, 10, 1, 12 },
-	      { "blocked", "client", "127.0.0.1:80", 10, 11, 1, 34 });
+	NIGHT("frozen 10-11 80", { "frozen", "web", NULL, 10, 10, 1, 12 },
+	      { "blocked", "client", "127.0.0.1:80", 10, 10, 1, 68 });
 	NIGHT("preempted 10-110 1015", { "preempted", "db", "gzip", 10, 109, 1, 10 },
 	      { "blocked", "db", "10.0.0.1:80", 20, 100, 20, 3 });
 }
@@ -83,6 +83,33 @@ TEST(a_wait_for_an_address_is_not_put_down_to_just_anything)
 	      { "blocked", "client", "10.0.0.1:80", 10, 10, 1, 90 });
 	NIGHT("blocked 10-11 92", { "system-time", "client", NULL, 10, 10, 1, 2 },
 	      { "blocked", "client", "127.0.0.1:80", 10, 10, 1, 90 });
+}
+
+/* A server is frozen for the last 12 s of a step, and its clients wait on into the next. */
+static size_t episodes_of_a_freeze(uint64_t wait_start_ns, uint64_t wait_end_ns)
+{
+	static const struct trouble freeze = { "frozen", "web", NULL, 10, 10, 1, 12 };
+	static const struct trouble wait = { "blocked", "client", "127.0.0.1:80", 10, 11, 1, 34 };
+	struct incident *before = sight(&wait, 10), *after = sight(&wait, 11), *ended;
+	struct vec open = VEC_INIT;
+	size_t count = 0;
+
+	before->start_ns = wait_start_ns;
+	after->end_ns = wait_end_ns;
+	incidents_add(&open, sight(&freeze, 10));
+	incidents_add(&open, before);
+	incidents_add(&open, after);
+	for (; (ended = incidents_take_ended(&open, UINT64_MAX)); count++)
+		incident_free(ended);
+	vec_release(&open);
+	return count;
+}
+
+TEST(a_root_explains_no_wait_that_lasts_five_times_as_long)
+{
+	expect_u64(episodes_of_a_freeze(11 * STEP_NS - 12 * NSEC_PER_SEC,
+					11 * STEP_NS + NSEC_PER_SEC), 1);
+	expect_u64(episodes_of_a_freeze(10 * STEP_NS, 12 * STEP_NS), 2);
 }
 
 TEST(incidents_at_one_time_stay_apart)
