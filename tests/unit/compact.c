@@ -12,12 +12,14 @@
 #include "unit.h"
 #include "util/map.h"
 
-#define MOST 400
+#define MOST		400
+#define RUN_STEPS	120
 
 /* Of each snapshot that was written: a hash of its text, and the file's size after it. */
 struct written {
 	size_t count;
 	uint64_t hashes[MOST], ends[MOST];
+	bool read[MOST];		/* by the last read_back() */
 	struct recorder *recorder;
 };
 
@@ -82,7 +84,7 @@ static void record_node(struct written *written, size_t count, struct strbuf *by
 }
 
 /* Returns how many snapshots the file gives. Each must be one that was written, in order. */
-static size_t read_back(const struct written *written, char *path, struct strbuf *said)
+static size_t read_back(struct written *written, char *path, struct strbuf *said)
 {
 	struct vec notes = VEC_INIT;
 	struct recording recording;
@@ -92,13 +94,15 @@ static size_t read_back(const struct written *written, char *path, struct strbuf
 	const char *note;
 	int result;
 
+	memset(written->read, 0, sizeof(written->read));
 	recording_open(&recording, (char *[]) { path, NULL });
 	while ((result = recording_next(&recording, &snapshot, &error)) > 0) {
 		uint64_t hash = hash_snapshot(snapshot);
 
 		while (next < written->count && written->hashes[next] != hash)
 			next++;
-		expect(next++ < written->count);
+		if (expect(next < written->count))
+			written->read[next++] = true;
 		count++;
 		snapshot_put(snapshot);
 	}
@@ -272,12 +276,96 @@ TEST(worse_damage_costs_the_rest_of_one_run)
 	expect_u64(read_back(&written, "bad", &said), 50 + 260 - 120);
 	expect_within(said.text, "snapshots are missing between 2026-12-25 03:0");
 
+	for (size_t at = 0; at < 24; at += 12) {
+		write_damaged(&bytes, at, 20000, 0);
+		expect_u64(read_back(&written, "bad", &said), 260 - 120);
+		expect_within(said.text, "missing between its start and");
+	}
+
 	write_bytes("bad", bytes.text + written.ends[9], bytes.length - written.ends[9]);
 	expect_u64(read_back(&written, "bad", &said), 260 - 120);
 	expect_within(said.text, "missing between its start and");
 	write_bytes("bad", bytes.text + written.ends[9], written.ends[20] - written.ends[9]);
 	expect_u64(read_back(&written, "bad", &said), 0);
 	expect_within(said.text, "only changes to a snapshot that is missing");
+	strbuf_release(&bytes);
+	strbuf_release(&said);
+}
+
+enum harm { FLIPPED, ZEROED, GARBLED, DROPPED, INSERTED, CUT, NR_HARMS };
+
+/* Harms @bytes from @at on, and returns where the harm ends in what they were. */
+static size_t do_harm(struct strbuf *bytes, enum harm harm, size_t at, uint64_t *seed)
+{
+	size_t length = 1 + random_below(seed, 1 << random_below(seed, 17));
+	size_t end = harm == CUT ? bytes->length : harm == INSERTED ? at :
+		     min_u64(at + (harm == FLIPPED ? 1 : length), bytes->length);
+	struct strbuf harmed = STRBUF_INIT;
+
+	strbuf_add(&harmed, bytes->text, at);
+	if (harm == FLIPPED)
+		strbuf_putc(&harmed, bytes->text[at] ^ 1 << random_below(seed, 8));
+	for (size_t i = at; (harm == ZEROED || harm == GARBLED) && i < end; i++)
+		strbuf_putc(&harmed, harm == ZEROED ? 0 : random_below(seed, 256));
+	while (harm == INSERTED && length--)
+		strbuf_putc(&harmed, random_below(seed, 256));
+	strbuf_add(&harmed, bytes->text + end, bytes->length - end);
+	strbuf_release(bytes);
+	*bytes = harmed;
+	return end;
+}
+
+/* Half of the harm falls where two gzip members meet. */
+static size_t place_harm(const struct written *written, size_t below, uint64_t *seed)
+{
+	size_t seam = written->ends[random_below(seed, written->count)] - 8 + random_below(seed, 24);
+
+	return seam < below && random_below(seed, 2) ? seam : random_below(seed, below);
+}
+
+/* Marks the snapshots that the harm touches, and the later ones of their runs. */
+static void doom(const struct written *written, size_t from, size_t to, bool *doomed)
+{
+	for (size_t i = 0; i < written->count; i++)
+		doomed[i] |= (written->ends[i] > from && (i ? written->ends[i - 1] : 0) <= to) ||
+			     (i % RUN_STEPS && doomed[i - 1]);
+}
+
+TEST(any_damage_is_told_and_costs_only_what_builds_on_it)
+{
+	struct strbuf bytes = STRBUF_INIT, said = STRBUF_INIT;
+	struct written written = { 0 };
+	uint64_t seed = 14;
+
+	record_node(&written, 2 * RUN_STEPS + 10, &bytes);
+	for (int round = 0; round < 60 && !test_failed(); round++) {
+		struct strbuf bad = STRBUF_INIT, story = STRBUF_INIT;
+		bool doomed[MOST] = { false }, seamless = false;
+		size_t at = bytes.length, count;
+
+		strbuf_add(&bad, bytes.text, bytes.length);
+		/* From the end backwards, so that the offsets hold. */
+		for (int harms = 1 + random_below(&seed, 3); harms-- && at;) {
+			enum harm harm = random_below(&seed, NR_HARMS);
+			size_t end;
+
+			at = place_harm(&written, at, &seed);
+			end = do_harm(&bad, harm, at, &seed);
+			doom(&written, at, harm == CUT ? SIZE_MAX : end, doomed);
+			list_add(&story, "harm %d from %zu to %zu", harm, at, end);
+			for (size_t i = 0; i < written.count; i++)
+				seamless |= harm == CUT && sub_u64(written.ends[i], 8) <= at && at <= written.ends[i];
+		}
+		write_bytes("bad", bad.text, bad.length);
+		count = read_back(&written, "bad", &said);
+		for (size_t i = 0; i < written.count && !test_failed(); i++)
+			expect(written.read[i] || doomed[i]);
+		expect(count == written.count || *said.text || seamless);
+		if (test_failed())
+			printf("# %s: %zu are read; %s\n", story.text, count, said.text);
+		strbuf_release(&story);
+		strbuf_release(&bad);
+	}
 	strbuf_release(&bytes);
 	strbuf_release(&said);
 }

@@ -9,6 +9,9 @@
 
 #define GZIP_WRAPPER	16
 #define CHUNK		(1 << 14)
+/* A file that has lost its head is searched so far, or through so many false starts. */
+#define HEAD_BYTES	(16 << 20)
+#define HEAD_TRIES	100
 
 /* Deflated data, with no name and no time: all that zlib ever writes. */
 static const char header[8] = { 0x1f, (char)0x8b, Z_DEFLATED };
@@ -148,12 +151,13 @@ bool member_is_whole(int fd, uint64_t start)
 	return member_end(fd, start, false);
 }
 
-uint64_t members_next(int fd, uint64_t offset)
+static uint64_t next_before(int fd, uint64_t offset, uint64_t limit)
 {
 	char block[CHUNK];
 	ssize_t got;
 
-	for (offset++; (got = pread(fd, block, CHUNK, offset)) >= (ssize_t)sizeof(header);
+	for (offset++; offset < limit &&
+	     (got = pread(fd, block, CHUNK, offset)) >= (ssize_t)sizeof(header);
 	     offset += got - sizeof(header) + 1) {
 		const char *at = memmem(block, got, header, sizeof(header));
 
@@ -161,4 +165,41 @@ uint64_t members_next(int fd, uint64_t offset)
 			return offset + (at - block);
 	}
 	return 0;
+}
+
+uint64_t members_next(int fd, uint64_t offset)
+{
+	return next_before(fd, offset, UINT64_MAX);
+}
+
+/* The format that the member at @start names in its first line, or 0. */
+static int format_at(int fd, uint64_t start)
+{
+	char text[sizeof(RECORDING_MAGIC) + 1] = "";
+	Bytef input[1024];
+	ssize_t got = pread(fd, input, sizeof(input), start);
+	z_stream stream = {
+		.next_in = input, .avail_in = got > 0 ? got : 0,
+		.next_out = (Bytef *)text, .avail_out = sizeof(text) - 1,
+	};
+
+	if (inflateInit2(&stream, MAX_WBITS + GZIP_WRAPPER) != Z_OK)
+		die("out of memory");
+	inflate(&stream, Z_NO_FLUSH);
+	inflateEnd(&stream);
+	return starts_with(text, RECORDING_MAGIC) ? atoi(text + strlen(RECORDING_MAGIC)) : 0;
+}
+
+bool members_go_on_compact(int fd, uint64_t offset)
+{
+	uint64_t limit = offset + HEAD_BYTES;
+	int format = 0;
+
+	for (int tries = 0; !format && tries < HEAD_TRIES; tries++) {
+		offset = next_before(fd, offset, limit);
+		if (!offset)
+			break;
+		format = format_at(fd, offset);
+	}
+	return format == FORMAT_COMPACT;
 }

@@ -20,5 +20,7 @@ uint64_t members_end(int fd, uint64_t size);
 bool member_is_whole(int fd, uint64_t start);
 /* Where the first snapshot's member after @offset begins, or 0. */
 uint64_t members_next(int fd, uint64_t offset);
+/* Whether the next snapshot after @offset is near, and of format 2. */
+bool members_go_on_compact(int fd, uint64_t offset);
 
 #endif

@@ -169,6 +169,9 @@ static void reenter(struct recording *recording, uint64_t offset, struct strbuf 
 	lseek(fd, offset + preface.length, SEEK_SET);
 	parser->lines = lines_open(fd);
 	parser->lines->preface = preface;
+	/* If bytes were added or lost, what parity restores is out of place, and no text. */
+	parser->lines->begun = true;
+	parser->lines->gzipped = true;
 	parser->cut_short = false;
 	recording->offset = offset;
 	recording->mended_here = preface.length;
@@ -189,6 +192,7 @@ static bool recover(struct recording *recording)
 	const struct lines *lines = parser->lines;
 	uint64_t start = recording->offset + lines->member_start, next;
 	struct strbuf mended = STRBUF_INIT;
+	bool headless;
 
 	if ((lines->member_start || !recording->mended_here) &&
 	    parity_mend(lines->fd, start, &mended)) {
@@ -196,15 +200,19 @@ static bool recover(struct recording *recording)
 		reenter(recording, start, mended);
 		return true;
 	}
-	if (!lines->gzipped || !(parser->compact || recording->tolerant) ||
-	    member_is_whole(lines->fd, start))
+	if (member_is_whole(lines->fd, start))
+		return false;
+	/* Damage to a file's first bytes hides its format, and even that it is gzipped. */
+	headless = !parser->recording && members_go_on_compact(lines->fd, start);
+	if (!headless && !(lines->gzipped && (parser->compact || recording->tolerant)))
 		return false;
 	next = members_next(lines->fd, start);
 	if (!next && recording->tolerant && recording->nr_in_file && !parser->cut_short)
 		next = lseek(lines->fd, 0, SEEK_END);
 	if ((off_t)next <= 0)
 		return false;
-	/* Damaged parity is no loss, and a lost snapshot of format 2 leaves orphans. */
+	/* Damaged parity is no loss, so in format 2 the next snapshot must tell. */
+	recording->passed_over = true;
 	if (!parser->compact || !members_next(lines->fd, next))
 		note_damage(recording);
 	reenter(recording, next, mended);
@@ -223,10 +231,12 @@ static int read_from_file(struct recording *recording, struct snapshot *snapshot
 	if ((result < 0 || (!result && (parser->cut_short || !recording->nr_in_file))) &&
 	    recover(recording))
 		return 0;
-	if (result > 0 && parser->orphan) {
+	/* Only changes that apply show that nothing was lost before them. */
+	if (result > 0 && (parser->orphan || (recording->passed_over && !parser->place.step)))
 		note_damage(recording);
+	recording->passed_over = false;
+	if (result > 0 && parser->orphan)
 		return 0;
-	}
 	/* Pasted tables may end with "status" read once more. */
 	if (has_tables && !parser->recording && !snapshot_table(snapshot, "tasks"))
 		result = 0;
@@ -306,7 +316,7 @@ void recording_notes(const struct recording *recording, struct vec *notes)
 
 	if (recording->cut_short)
 		vec_push(notes, xstrdup("The recording was cut short; every whole snapshot of it is used."));
-	if (recording->mended)
+	if (recording->mended && !recording->damaged)
 		vec_push(notes, xstrdup("The recording is damaged, but its parity has made up for that."));
 	if (recording->damaged)
 		vec_push(notes, xasprintf("The recording is damaged: snapshots are missing between %s and %s.",

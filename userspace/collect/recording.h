@@ -22,6 +22,7 @@ struct recording {
 
 	bool mended;			/* damage was, from parity */
 	bool mended_here;		/* it was tried at the offset */
+	bool passed_over;		/* bytes were, since the last snapshot */
 	/* Damage that was passed over lies between the snapshots of these times. */
 	bool damaged, in_damage;
 	uint64_t damage_from_ns, damage_to_ns;
