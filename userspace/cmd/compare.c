@@ -162,12 +162,16 @@ int compare_main(int argc, char **argv)
 
 	read_request(&request, argc, argv);
 	comparison = comparison_new(settle_sides(&request));
+	if (request.has_periods)
+		comparison->noun = "period";
 	output_open(&request.output);
 	for (int side = 0; side < NR_SIDES; side++) {
 		vec_for_each(path, &request.paths[side]) {
-			struct window *window = request.has_periods ? read_period(&request, path) :
-				input_window(&request.input, (char *[]) { path, NULL });
+			struct window *window;
 
+			request.input.name = path;
+			window = request.has_periods ? read_period(&request, path) :
+				 input_window(&request.input, (char *[]) { path, NULL });
 			comparison_add(comparison, path, window, side);
 			window_free(window);
 		}

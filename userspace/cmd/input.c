@@ -54,6 +54,8 @@ struct window *input_window(struct input *input, char *const *recordings)
 	else
 		window = measure_node(&selection->filter, input->duration_ns ?:
 				      DEFAULT_DURATION_NS, input->light, &error);
+	if (!window && input->name && !strstr(error.text, input->name))
+		die("%s: %s", input->name, error.text);
 	if (!window)
 		die("%s", error.text);
 	if (input->user_stacks && !window->user_stacks)

@@ -11,6 +11,7 @@ struct input {
 	bool light;			/* as in struct watch */
 	bool recorded;			/* the node is never measured */
 	bool user_stacks;
+	const char *name;		/* for errors, if several windows are read */
 	struct selection selection;
 };
 

@@ -17,6 +17,7 @@ struct comparison *comparison_new(enum grouping grouping)
 	bool runs = grouping == GROUPING_SLOW;
 
 	comparison->grouping = grouping;
+	comparison->noun = runs ? "run" : "recording";
 	comparison->per_run = true;
 	comparison->sets[SIDE_GOOD].name = runs ? "fast" : "good";
 	comparison->sets[SIDE_BAD].name = runs ? "slow" : "bad";
@@ -166,24 +167,25 @@ static void judge_recordings(struct strbuf *out,
 	size_t all = comparison->members.count;
 	const struct member *first = vec_at(&comparison->members, 0);
 	const struct member *last = vec_at(&comparison->members, all - 1);
+	const char *noun = comparison->noun;
 
 	if (!bad->count) {
-		strbuf_printf(out, "No real difference among the %zu recordings", all);
+		strbuf_printf(out, "No real difference among the %zu %ss", all, noun);
 	} else if (all == 2) {
 		strbuf_printf(out, "%s between the %s %s and the %s %s",
 			      comparison->different ? "There is a difference" :
 			      "No real difference", comparison->sets[first->side].name,
 			      first->name, comparison->sets[last->side].name, last->name);
 	} else if (!comparison->different) {
-		strbuf_printf(out, "No real difference between the %zu good and the %zu bad recording%s",
-			      good->count, bad->count, plural(bad->count));
+		strbuf_printf(out, "No real difference between the %zu good and the %zu bad %s%s",
+			      good->count, bad->count, noun, plural(bad->count));
 	} else if (comparison->grouping == GROUPING_ODD) {
-		strbuf_printf(out, "%zu of the %zu recordings stand%s out as bad: ",
-			      bad->count, all, bad->count == 1 ? "s" : "");
+		strbuf_printf(out, "%zu of the %zu %ss stand%s out as bad: ",
+			      bad->count, all, noun, bad->count == 1 ? "s" : "");
 		add_bad_names(out, comparison);
 	} else {
-		strbuf_printf(out, "The %zu bad recording%s differ%s from the %zu good",
-			      bad->count, plural(bad->count),
+		strbuf_printf(out, "The %zu bad %s%s differ%s from the %zu good",
+			      bad->count, noun, plural(bad->count),
 			      bad->count == 1 ? "s" : "", good->count);
 	}
 }

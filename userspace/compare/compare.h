@@ -80,6 +80,7 @@ enum grouping {
 
 struct comparison {
 	enum grouping grouping;
+	const char *noun;		/* for a member: "recording", "run" or "period" */
 	bool per_run;
 	char *command;			/* if all ran the same one, or "" */
 	struct vec members;		/* of struct member, as they were added */

@@ -462,7 +462,7 @@ void explain_differences(struct comparison *comparison)
 		.ranking = contrast_ranking(comparison),
 		.good = comparison->sets[SIDE_GOOD].name,
 		.bad = comparison->sets[SIDE_BAD].name,
-		.noun = comparison->grouping == GROUPING_SLOW ? "run" : "recording",
+		.noun = comparison->noun,
 	};
 	const struct feature *feature;
 	const struct ranked *ranked;

@@ -142,8 +142,8 @@ static void print_members(const struct page *page,
 	struct grid grid = { .nr_columns = 0 };
 	const struct member *member;
 
-	grid_text_column(&grid, comparison->grouping == GROUPING_SLOW ?
-			 "RUN" : "RECORDING");
+	grid_text_column(&grid, comparison->grouping == GROUPING_SLOW ? "RUN" :
+			 streq(comparison->noun, "period") ? "PERIOD" : "RECORDING");
 	grid_text_column(&grid, "SET");
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 		grid_number_column(&grid, titles[i]);

@@ -47,8 +47,8 @@ static void draw_head(FILE *file, const struct comparison *comparison)
 {
 	struct strbuf text = STRBUF_INIT;
 
-	strbuf_printf(&text, "%zu %s", comparison->members.count,
-		      comparison->per_run ? "runs" : "recordings");
+	strbuf_printf(&text, "%zu %ss", comparison->members.count,
+		      comparison->per_run ? "run" : comparison->noun);
 	if (*comparison->command)
 		strbuf_printf(&text, " of %s", comparison->command);
 	strbuf_printf(&text, ". Figures are summed over threads, per %s.",
@@ -68,7 +68,7 @@ static void draw_set(FILE *file, const struct comparison *comparison,
 	html(file, "<div class=\"side\">\n<h3>");
 	draw_tag(file, comparison, side);
 	html(file, " %zu %s%s of %s", set->count,
-	     comparison->per_run ? "run" : "recording",
+	     comparison->per_run ? "run" : comparison->noun,
 	     set->count == 1 ? "" : "s", human_ns(set->ns));
 	if (!streq(human_ns(set->least_ns), human_ns(set->most_ns)))
 		html(file, " <small>%s to %s</small>", human_ns(set->least_ns),
