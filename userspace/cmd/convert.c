@@ -10,9 +10,10 @@
 #include "collect/recording.h"
 
 static const char help[] =
-	"Usage: taskwhy convert -o FILE [OPTION]... RECORDING...\n"
+	"Usage: taskwhy convert -o FILE [OPTION]... [RECORDING]...\n"
 	"Write a recording, or a part of it, to one file in format 1, which every\n"
-	"release reads, and zcat and awk too.\n"
+	"release reads, and zcat and awk too. With --from or --to and no RECORDING, it\n"
+	"is a part of the service's.\n"
 	"\n"
 	"  -o, --output FILE       the new recording; - is standard output\n"
 	"      --compact           in format 2 instead, which has only what changed\n"
@@ -21,7 +22,7 @@ static const char help[] =
 	"\n"
 	"Examples:\n"
 	"  taskwhy convert -o plain.tw compact.tw\n"
-	"  taskwhy convert -o ticket.tw --from 03:00 --to 03:30 /var/log/taskwhy/node.tw\n";
+	"  taskwhy convert -o ticket.tw --from 03:00 --to 03:30\n";
 
 enum { OPTION_COMPACT = 0x130 };
 
@@ -62,6 +63,7 @@ int convert_main(int argc, char **argv)
 	struct vec notes = VEC_INIT;
 	struct sink sink = { .take = take, .notes = &notes };
 	const char *path = NULL, *note;
+	char *const *paths;
 	struct error error;
 	int option;
 
@@ -71,12 +73,13 @@ int convert_main(int argc, char **argv)
 		else if (!input_option(&input, option))
 			format = FORMAT_COMPACT;
 	}
-	if (!path || optind == argc)
+	if (!path || (optind == argc && !input.selection.from && !input.selection.to))
 		die("convert needs two files, as in 'taskwhy convert -o plain.tw compact.tw'");
-	refuse_own_input(path, argv + optind);
+	paths = input_recordings(&input, argv + optind);
+	refuse_own_input(path, paths);
 
 	sink.context = recorder_open(path, format, 0, &error);
-	if (!sink.context || excerpt_read(argv + optind, &input.selection, &sink, &error) ||
+	if (!sink.context || excerpt_read(paths, &input.selection, &sink, &error) ||
 	    recorder_close(sink.context, &error))
 		die("%s", error.text);
 	vec_for_each(note, &notes)
