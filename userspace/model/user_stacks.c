@@ -12,7 +12,7 @@
 #define MAX_USER_FRAMES 65536
 /* Lost samples are always counted, and get a note from this number and share. */
 #define LOST_SAMPLES	10
-#define LOST_PERCENT	2
+#define LOST_PERCENT	5
 
 /* NULL if it is new, and there are @room frames already. */
 static const struct user_frame *frame_of(struct user_stacks *stacks, const struct user_frame *caller,

@@ -320,6 +320,35 @@ uint64_t elf_file_rule(struct elf_file *file, uint64_t address, struct cfi_rule 
 	return start ? start + bias - file->bias : 0;
 }
 
+static const char *relocated_symbol(Elf *elf, const GElf_Shdr *relocations, const GElf_Rela *entry)
+{
+	Elf_Scn *symbols = elf_getscn(elf, relocations->sh_link);
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (!GELF_R_SYM(entry->r_info) || !gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(entry->r_info), &symbol))
+		return NULL;
+	return elf_strptr(elf, header.sh_link, symbol.st_name);
+}
+
+const char *elf_file_import(const struct elf_file *file, uint64_t slot)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		GElf_Shdr header;
+		GElf_Rela entry;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+			continue;
+		data = elf_getdata(section, NULL);
+		for (int i = 0; gelf_getrela(data, i, &entry); i++)
+			if (entry.r_offset == slot)
+				return relocated_symbol(file->elf, &header, &entry);
+	}
+	return NULL;
+}
+
 uint64_t elf_file_symbol(const struct elf_file *file, const char *name)
 {
 	for (int i = dwfl_module_getsymtab(file->module) - 1; i > 0; i--) {

@@ -29,6 +29,8 @@ const struct code *elf_file_code(const struct elf_file *file, uint64_t address);
 struct function elf_file_function(const struct elf_file *file, uint64_t address);
 /* As cfi_rule_init(). */
 uint64_t elf_file_rule(struct elf_file *file, uint64_t address, struct cfi_rule *rule);
+/* The symbol whose address the loader puts at @slot, or NULL. It looks at every slot. */
+const char *elf_file_import(const struct elf_file *file, uint64_t slot);
 /* 0 if there is no such symbol. It looks at every one. */
 uint64_t elf_file_symbol(const struct elf_file *file, const char *name);
 

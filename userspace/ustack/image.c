@@ -122,6 +122,7 @@ static void describe_site(struct image *image, struct site *site, bool is_return
 	site->frame = frame_named(function_name(image, function.symbol,
 						site->function ?: rule_start ?: within),
 				  image->is_library ? image->name : "");
+	site->is_stripped = !function.symbol;
 	site->is_outermost = site->rule.kind == CFI_OUTERMOST || is_outermost(site->frame.function);
 	if (is_return)
 		site->call = x86_call_before(site->code, site->address, &site->callee);
@@ -168,6 +169,19 @@ bool image_leads_to(const struct image *image, const struct site *caller, const 
 {
 	return caller->call == CALL_DIRECT && site->function &&
 	       jumps_to(image->file, caller->code, caller->callee, site->function, MAX_TAIL_CALLS);
+}
+
+/* A slot holds data, so its address is no function's. "" stands for no name. */
+const char *image_import(struct image *image, const struct site *caller)
+{
+	uint64_t slot = caller->call == CALL_DIRECT ? x86_stub_slot(caller->code, caller->callee) : 0;
+	const char *name = map_get(&image->names_by_function, slot);
+
+	if (!slot)
+		return NULL;
+	if (!name)
+		name = function_name(image, elf_file_import(image->file, slot) ?: "", slot);
+	return *name ? name : NULL;
 }
 
 uint64_t image_symbol(struct target *target, struct mapping *mapping, const char *name)

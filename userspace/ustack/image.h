@@ -19,6 +19,7 @@ struct site {
 	uint64_t address;
 	uint64_t function;		/* where that begins, or 0 */
 	struct cfi_rule rule;
+	bool is_stripped;		/* its name is only an address */
 	bool is_outermost;		/* by its name, such as main */
 	bool spins;			/* not of a return address */
 	/* Of a return address: */
@@ -34,6 +35,8 @@ const struct site *image_site(struct target *target, struct mapping *mapping, ui
 /* Whether a call at @caller can have led to the function of @site, in the same image. */
 bool image_leads_to(const struct image *image, const struct site *caller,
 		    const struct site *site);
+/* The function of another library that the call at @caller asks for, or NULL. */
+const char *image_import(struct image *image, const struct site *caller);
 /* Where the symbol @name of @mapping's image lies in the process, or 0. */
 uint64_t image_symbol(struct target *target, struct mapping *mapping, const char *name);
 bool image_is_32_bit(const struct image *image);

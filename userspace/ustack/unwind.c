@@ -110,7 +110,7 @@ static enum evidence weigh(struct walk *walk, uint64_t slot)
 	caller = image_site(walk->target, mapping, address, true);
 	if (caller->call != CALL_DIRECT)
 		return caller->call == CALL_INDIRECT ? MAY_BE_THE_CALLER : NOT_THE_CALLER;
-	if (x86_is_stub(caller->code, caller->callee))
+	if (x86_stub_slot(caller->code, caller->callee))
 		return site && *site->frame.library ? MAY_BE_THE_CALLER : NOT_THE_CALLER;
 	if (!site || mapping->image != walk->mapping->image)
 		return NOT_THE_CALLER;
@@ -161,6 +161,23 @@ static bool step(struct walk *walk, struct trace *trace)
 	if (site->rule.kind == CFI_OFFSETS && site->rule.base == X86_SP)
 		return false;
 	return step_by_search(walk);
+}
+
+/*
+ * glibc has a memcpy or strlen for each kind of CPU, and exports none of them. The
+ * caller knows which function it asked for.
+ */
+static void name_by_caller(const struct walk *walk, struct trace *trace)
+{
+	const struct site *callee = trace->sites[0];
+	const char *name;
+
+	if (!callee || !callee->is_stripped || !starts_with(callee->frame.library, "libc") ||
+	    !strchr(".-", callee->frame.library[4]) || !walk->site)
+		return;
+	name = image_import(walk->mapping->image, walk->site);
+	if (name)
+		trace->frames[0] = frame_named(name, callee->frame.library);
 }
 
 static struct frame generated_frame(const struct walk *walk)
@@ -242,6 +259,8 @@ void unwind(struct target *target, const struct registers *registers,
 		frame = walk.site ? walk.site->frame : generated_frame(&walk);
 		if (i < NR_INNER_SITES)
 			trace->sites[i] = walk.site;
+		if (i == 1)
+			name_by_caller(&walk, trace);
 		if (!add_frame(trace, &frame))
 			return;
 		trace->whole = walk.site && walk.site->is_outermost;

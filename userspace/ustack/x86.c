@@ -25,12 +25,14 @@ enum call_kind x86_call_before(const struct code *code, uint64_t address, uint64
 }
 
 /* "jmp *slot(%rip)", perhaps after "endbr64" and with "bnd". */
-bool x86_is_stub(const struct code *code, uint64_t address)
+uint64_t x86_stub_slot(const struct code *code, uint64_t address)
 {
 	if ((uint32_t)code_int32(code, address) == 0xfa1e0ff3)
 		address += 4;
 	address += code_byte(code, address) == 0xf2;
-	return (code_int32(code, address) & 0xffff) == 0x25ff;
+	if ((code_int32(code, address) & 0xffff) != 0x25ff)
+		return 0;
+	return address + 6 + code_int32(code, address + 2);
 }
 
 uint64_t x86_next_jump(const struct code *code, uint64_t *at, uint64_t end)

@@ -19,8 +19,8 @@ enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 
 /* The call that ends at @address, as one does at each return address. */
 enum call_kind x86_call_before(const struct code *code, uint64_t address, uint64_t *callee);
-/* Whether @address holds a linker's stub, which leads into another library. */
-bool x86_is_stub(const struct code *code, uint64_t address);
+/* The slot through which a linker's stub at @address jumps into a library; 0 if it is none. */
+uint64_t x86_stub_slot(const struct code *code, uint64_t address);
 /* Finds the next jump from *@at up to @end, moves *@at past it, and returns its goal; or 0. */
 uint64_t x86_next_jump(const struct code *code, uint64_t *at, uint64_t end);
 /* The room for variables that the function at @start has made by @pc, or 0. */

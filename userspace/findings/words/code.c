@@ -108,6 +108,9 @@ static void say_hot_code(struct finding *finding, const struct code_profile *pro
 		    !streq(trunk.frame->function, first->frame->function))
 			finding_summary(finding, ", and %s under %s", human_share(trunk.ns, all_ns),
 					trunk.frame->function);
+		else if (trunk.frame && !first->caller &&
+			 !streq(trunk.frame->caller->function, INCOMPLETE_STACK))
+			finding_summary(finding, ", called from %s", trunk.frame->caller->function);
 	}
 	free(words);
 }
