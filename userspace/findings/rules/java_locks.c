@@ -12,6 +12,7 @@
 
 #define LINES_SHOWN	3
 #define LOCKS		"java.util.concurrent.locks."
+#define POOL_WORKER	"java.util.concurrent.ThreadPoolExecutor$Worker.run"
 
 /* Waits that have something in common. The first is the largest. */
 struct share {
@@ -27,9 +28,17 @@ static bool is_deadlocked(const struct java_wait *wait)
 	return streq(wait->holder_state, "deadlocked");
 }
 
-/* The locks of a deadlock are one problem. */
+/* Whether a thread that is there is a pool's worker between two tasks. */
+static bool is_between_tasks(const char *method, const char *callee)
+{
+	return !*method && streq(callee, POOL_WORKER);
+}
+
+/* Idle workers queue for the lock of their tasks' queue. The locks of a deadlock are one problem. */
 static uint64_t by_lock(const struct java_wait *wait)
 {
+	if (is_between_tasks(wait->method, wait->callee))
+		return 0;
 	return hash_u64(wait->pid, is_deadlocked(wait) ? 0 : wait->lock);
 }
 
@@ -64,9 +73,14 @@ static uint64_t by_readers(const struct java_wait *wait)
 static uint64_t by_abandonment(const struct java_wait *wait)
 {
 	return streq(wait->holder_state, "exited") ||
-	       (streq(wait->holder_state, "outside") && !*wait->holder_method &&
-		streq(wait->holder_callee, "java.util.concurrent.ThreadPoolExecutor$Worker.run") &&
-		!streq(wait->kind, "monitor") && *wait->method);
+	       (streq(wait->holder_state, "outside") && !streq(wait->kind, "monitor") &&
+		is_between_tasks(wait->holder_method, wait->holder_callee));
+}
+
+/* A StampedLock does not note its holder, and a read-write lock not all its readers. */
+static uint64_t by_vacancy(const struct java_wait *wait)
+{
+	return !*wait->holder_state && !by_readers(wait) && !streq(wait->class, LOCKS "StampedLock");
 }
 
 static const struct java_wait *largest(const struct share *share)
@@ -308,6 +322,12 @@ static void say_abandoned(struct finding *finding, const struct java_wait *wait)
 	finding_advice(finding, "Only a restart frees that lock. The program must unlock it in a finally block.");
 }
 
+static void say_vacant(struct finding *finding)
+{
+	finding_summary(finding, "; it mostly had no holder, so the next thread probably had yet to get a CPU");
+	finding_advice(finding, "Handing the lock over takes longer than the work under it. If the CPUs are full, mend that first; else use fewer threads, or a lock that is not fair.");
+}
+
 static void say_use(struct inquiry *inquiry, struct finding *finding, const struct share *lock)
 {
 	const struct java_wait *work = say_holders_work(inquiry, finding, lock);
@@ -341,6 +361,8 @@ static void explain_queue(struct inquiry *inquiry, const struct process *process
 		say_code(finding, lock, false);
 	if (abandoned)
 		say_abandoned(finding, abandoned);
+	else if (leader(lock, by_vacancy, NEARLY_ALL_PERCENT))
+		say_vacant(finding);
 	else
 		say_use(inquiry, finding, lock);
 	finding_evidence(finding, "the JVM's own records showed that queue at %s looks",
