@@ -22,6 +22,7 @@ provoke()
 	scene monitor 0.5
 	scene lock 2
 	scene readwrite 0.5
+	scene forgotten 1
 	scene deadlock 1
 }
 
@@ -54,6 +55,9 @@ judge()
 	expect_culprit java "$java"
 	expect summary 'a ReentrantReadWriteLock in Shop\.quote' 'behind thread shop-assistant-number-0' \
 		'holder was busy in Shop\.countStock'
+
+	report forgotten
+	expect summary 'a ReentrantLock in Shop\.borrow' 'exited without unlocking'
 
 	report deadlock
 	expect_id 'java-monitor|lock'

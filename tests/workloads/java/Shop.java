@@ -19,6 +19,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 public class Shop extends Thread {
 	private static final BlockingQueue<Object> orders = new LinkedBlockingQueue<Object>();
 	private static final Lock till = new ReentrantLock(), door = new ReentrantLock();
+	private static final Lock keys = new ReentrantLock();
 	private static final ReadWriteLock prices = new ReentrantReadWriteLock();
 	private static final Object shelf = new Object(), cellar = new Object();
 	private static volatile long sum;
@@ -88,6 +89,17 @@ public class Shop extends Thread {
 		}
 	}
 
+	private static void forget() {
+		keys.lock();
+		currentThread().interrupt();
+	}
+
+	private static void borrow() throws InterruptedException {
+		Thread.sleep(10);
+		keys.lockInterruptibly();
+		keys.unlock();
+	}
+
 	private static void takeOrder() throws InterruptedException {
 		synchronized (shelf) {
 			orders.take();
@@ -109,6 +121,10 @@ public class Shop extends Thread {
 			openUp();
 		else if (scene.equals("deadlock") && number == 1)
 			closeUp();
+		else if (scene.equals("forgotten") && number == 0)
+			forget();
+		else if (scene.equals("forgotten"))
+			borrow();
 		else if (scene.equals("idle"))
 			takeOrder();
 		else
