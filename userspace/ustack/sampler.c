@@ -8,6 +8,7 @@
 
 #include "ustack/events.h"
 #include "ustack/java.h"
+#include "ustack/leash.h"
 #include "ustack/running.h"
 #include "ustack/sampler.h"
 #include "ustack/sleepers.h"
@@ -17,6 +18,8 @@
 /* A file must be opened while the process that maps it lives, so records wait no longer. */
 #define DRAIN_NS	(40 * NSEC_PER_MSEC)
 #define SWEEP_NS	NSEC_PER_SEC
+/* Or a quarter of the node's memory, if that is less. */
+#define MOST_BYTES	(1 << 30)
 
 static const struct sampler_setup *setup;
 
@@ -59,14 +62,20 @@ bool sampler_shuns_file(uint64_t dev, uint64_t inode)
 /* Both end the sampler if the reporter has gone. */
 static void receive(void *buffer, size_t size)
 {
-	if (size && recv(setup->socket, buffer, size, MSG_WAITALL) != (ssize_t)size)
-		_exit(0);
+	for (ssize_t done; size; buffer = (char *)buffer + done, size -= done) {
+		done = recv(setup->socket, buffer, size, 0);
+		if (done <= 0)
+			_exit(0);
+	}
 }
 
 static void transmit(const void *buffer, size_t size)
 {
-	if (send(setup->socket, buffer, size, MSG_NOSIGNAL) != (ssize_t)size)
-		_exit(0);
+	for (ssize_t done; size; buffer = (const char *)buffer + done, size -= done) {
+		done = send(setup->socket, buffer, size, MSG_NOSIGNAL);
+		if (done <= 0)
+			_exit(0);
+	}
 }
 
 static void send_tables(const struct vec *tables)
@@ -126,6 +135,7 @@ static void prepare(void)
 	/* Root opens a process's files as its owner, who is not in root's groups. */
 	if (!geteuid())
 		setgroups(0, NULL);
+	leash_attach(min_u64(MOST_BYTES, sysconf(_SC_PHYS_PAGES) / 4 * getpagesize()));
 	events_open();
 }
 

@@ -16,6 +16,7 @@
  * names.c     symbols as people read them; perf_map.c those of generated code
  * java.c      a JVM's frames and threads, which hotspot/ reads; java_locks.c its locks
  * tally.c     adds up the stacks between two snapshots
+ * leash.c     bounds the sampler's own memory and priority
  */
 #ifndef TASKWHY_SAMPLER_H
 #define TASKWHY_SAMPLER_H
