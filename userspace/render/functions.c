@@ -3,21 +3,26 @@
 #include "render/functions.h"
 #include "util/units.h"
 
-#define JSON_FUNCTIONS 100
+#define JSON_FUNCTIONS	100
+/* Of fewer samples in all, the shares are chance, and the table has no rows. */
+#define LEAST_SAMPLES	10
 
 struct grid functions_grid(const struct window *window, size_t most)
 {
 	struct vec functions = window_user_functions(window);
 	struct grid grid = { .nr_columns = 0 };
 	const struct user_function *function;
+	uint64_t count = 0;
 
+	vec_for_each(function, &functions)
+		count += function->count;
 	grid_text_column(&grid, "FUNCTION");
 	grid_number_column(&grid, "USER");
 	grid_number_column(&grid, "SHARE");
 	grid_text_column(&grid, "COMMAND");
 	grid_text_column(&grid, "LIBRARY");
 	vec_for_each(function, &functions) {
-		if (function_i == most)
+		if (function_i == most || count < LEAST_SAMPLES)
 			break;
 		grid_cell(&grid, "%s%s", function->name,
 			  function->spin_ns > function->ns / 2 ? " (spinning)" : "");

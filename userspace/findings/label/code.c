@@ -177,6 +177,13 @@ const struct user_frame *own_frame(const struct user_frame *frame)
 	return frame;
 }
 
+bool only_starts_thread(const struct user_frame *frame)
+{
+	while (frame && is_libc(frame))
+		frame = frame->caller;
+	return !frame;
+}
+
 /* A program may be a mere main() around its libraries, and then one of those says more. */
 static struct place place_of(const struct stretch *stretch)
 {

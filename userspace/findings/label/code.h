@@ -60,5 +60,7 @@ struct vec code_places(const struct code_profile *profile);
 const struct user_frame *code_trunk(const struct code_profile *profile, uint64_t *ns);
 /* The innermost frame from @frame outwards that is the program's own, or NULL. */
 const struct user_frame *own_frame(const struct user_frame *frame);
+/* Whether @frame and all its callers are the C library's, as at the start of every thread. */
+bool only_starts_thread(const struct user_frame *frame);
 
 #endif

@@ -31,11 +31,13 @@ void finding_place(struct finding *finding, const struct place *place)
 
 static void put_path(struct strbuf *text, const struct user_frame *frame, int room)
 {
-	if (frame->caller && room > 1)
+	bool goes_on = frame->caller && (only_starts_thread(frame) || !only_starts_thread(frame->caller));
+
+	if (goes_on && room > 1)
 		put_path(text, frame->caller, room - 1);
-	else if (frame->caller)
+	else if (goes_on)
 		strbuf_puts(text, "...");
-	strbuf_printf(text, "%s%s", frame->caller ? " > " : "", frame->function);
+	strbuf_printf(text, "%s%s", goes_on ? " > " : "", frame->function);
 }
 
 void say_places(struct finding *finding, const struct code_profile *profile,
