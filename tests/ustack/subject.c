@@ -3,6 +3,7 @@
  * Programs whose time is in known functions: subject MODE [SECONDS [STEPS]]. It is
  * built without frame pointers, and keeps its symbols.
  */
+#include <elf.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -55,13 +56,13 @@ FUNCTION void fifth(void)
 /* These two have frames of one size, so they sleep with the same pc and sp. */
 FUNCTION void long_nap(void)
 {
-	usleep(9000);
+	usleep(45000);
 	KEEP_FRAME();
 }
 
 FUNCTION void short_nap(void)
 {
-	usleep(3000);
+	usleep(15000);
 	KEEP_FRAME();
 }
 
@@ -249,6 +250,40 @@ FUNCTION void run_generated(void)
 	KEEP_FRAME();
 }
 
+/* It runs in a deleted library, whose header claims the 250 MiB of zeros that follow. */
+FUNCTION void run_bloated(void)
+{
+	static const struct {
+		Elf64_Ehdr header;
+		Elf64_Phdr segment;
+		char endless_loop[2];
+	} library = {
+		{ .e_ident = ELFMAG "\2\1\1", .e_type = ET_DYN, .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1 },
+		{ .p_type = PT_LOAD, .p_flags = PF_X, .p_filesz = 250 << 20 },
+		{ 0xeb, 0xfe },
+	};
+	char *start = mmap(NULL, library.segment.p_filesz, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char path[] = "/tmp/bloated.XXXXXX";
+	int fd = mkstemp(path);
+
+	sink += write(fd, &library, sizeof(library));
+	unlink(path);
+	sink += (long)mmap(start, sizeof(library), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, fd, 0);
+	((void (*)(void))(start + (library.endless_loop - (const char *)&library)))();
+}
+
+/* Its stack is full of a word that no name and no command line has. */
+FUNCTION void keep_secret(void)
+{
+	volatile char secrets[4096];
+
+	for (size_t i = 0; i < sizeof(secrets); i++)
+		secrets[i] = "sesame42"[i % 8];
+	fifth();
+	short_nap();
+	sink += secrets[0];
+}
+
 /* Each time it takes another of 2^24 ways down. */
 FUNCTION void go_right(int depth, unsigned int way);
 
@@ -318,6 +353,8 @@ static const struct mode {
 	{ "hops", hop, partner, 1 },
 	{ "signal", raise_signal, NULL, 0 },
 	{ "generated", run_generated, NULL, 0 },
+	{ "bloated", run_bloated, NULL, 0 },
+	{ "secret", keep_secret, NULL, 0 },
 	{ "wander", wander, NULL, 0 },
 	{ "c++", total, NULL, 0 },
 };
