@@ -31,7 +31,7 @@ judge()
 	report hot -p "$java"
 	expect_no_finding
 	first_observation
-	mentions 'shop-assistant-number-0'
+	expect summary 'of that in Shop\.countStock' 'shop-assistant-number-0'
 	taskwhy stacks -p "$java" hot.tw >"$work/folded"
 	grep -q ';thread_entry;.*;Shop.run;Shop.play;Shop.countStock ' "$work/folded" ||
 		fail "no whole stack: $(cat "$work/folded")"
