@@ -289,10 +289,12 @@ FUNCTION void go_right(int depth, unsigned int way);
 
 FUNCTION void go_left(int depth, unsigned int way)
 {
-	if (depth)
+	if (depth) {
 		(way & 1 ? go_left : go_right)(depth - 1, way >> 1);
-	else
-		burn(2000, 113);
+	} else {
+		burn(10000, 113);
+		usleep(10000);
+	}
 	KEEP_FRAME();
 }
 
