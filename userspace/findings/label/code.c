@@ -10,13 +10,16 @@
 #define LIBC_FUNCTIONS \
 	"__* _IO_* _start _dl_* _int_malloc _int_free sccp syscall* std::* " \
 	"pthread_* sem_*wait sem_post futex_* sleep usleep *nanosleep pause raise " \
-	"mem??? memmove str??? str???? malloc calloc realloc free qsort " \
+	"memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strlen " \
+	"strspn strstr strtod strtol strcspn strncmp strncpy strnlen strrchr strtoul " \
+	"malloc calloc realloc free qsort " \
 	"read write readv writev pread* pwrite* open open64 openat close *stat fstatat* " \
 	"access fsync fdatasync flock fcntl* ioctl poll ppoll select pselect epoll_*wait " \
 	"accept accept4 connect send sendto sendmsg recv recvfrom recvmsg wait waitpid wait4 " \
 	"fork mmap munmap sched_yield fopen fclose fflush fread fwrite fgets fputs puts " \
 	"printf fprintf vfprintf printf_core"
-#define LIBC_FILES "libc[.-]* libpthread[.-]* librt[.-]* ld-* libstdc++* libgcc_s* [[]v*"
+#define LIBC_FILES \
+	"libc.* libc-* libpthread.* libpthread-* librt.* librt-* ld-* libstdc++* libgcc_s* [v*"
 
 /* Runtimes whose spin is more than the one short loop that the sampler can tell. */
 #define SPINNING_FUNCTIONS \
