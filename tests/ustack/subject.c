@@ -250,17 +250,17 @@ FUNCTION void run_generated(void)
 	KEEP_FRAME();
 }
 
-/* It runs in a deleted library, whose header claims the 250 MiB of zeros that follow. */
+/* It sleeps in a deleted library, whose header claims the 250 MiB of zeros that follow. */
 FUNCTION void run_bloated(void)
 {
 	static const struct {
 		Elf64_Ehdr header;
 		Elf64_Phdr segment;
-		char endless_loop[2];
+		char code[7];
 	} library = {
 		{ .e_ident = ELFMAG "\2\1\1", .e_type = ET_DYN, .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1 },
 		{ .p_type = PT_LOAD, .p_flags = PF_X, .p_filesz = 250 << 20 },
-		{ 0xeb, 0xfe },
+		{ 0xb8, 34, 0, 0, 0, 0x0f, 0x05 },	/* pause() */
 	};
 	char *start = mmap(NULL, library.segment.p_filesz, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char path[] = "/tmp/bloated.XXXXXX";
@@ -269,7 +269,7 @@ FUNCTION void run_bloated(void)
 	sink += write(fd, &library, sizeof(library));
 	unlink(path);
 	sink += (long)mmap(start, sizeof(library), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, fd, 0);
-	((void (*)(void))(start + (library.endless_loop - (const char *)&library)))();
+	((void (*)(void))(start + (library.code - (const char *)&library)))();
 }
 
 /* Its stack is full of a word that no name and no command line has. */
