@@ -125,6 +125,8 @@ TEST(moments_fall_within_the_recording)
 	struct error out;
 
 	expect_text(resolve("03:10", 8, &out), "2026-12-26 03:10:00");
+	expect_text(resolve(" 2026-12-26 03:10 \r", 8, &out), "2026-12-26 03:10:00");
+	expect_within(resolve("2026-02-31", 8, &out), "is no time");
 	expect_text(resolve("22:59:30", 8, &out), "2026-12-25 22:59:30");
 	expect_text(resolve("+90", 8, &out), "2026-12-25 23:01:30");
 	expect_text(resolve("-5m", 8, &out), "2026-12-26 06:55:00");

@@ -4,6 +4,8 @@
 #include "util/moment.h"
 #include "util/units.h"
 
+#define BLANKS " \t\r\n"
+
 static bool parse_as(const char *text, const char *format, struct tm *time)
 {
 	const char *end;
@@ -22,6 +24,15 @@ static uint64_t local_ns(struct tm time)
 	return seconds < 0 ? 0 : min_u64(seconds, UINT32_MAX) * NSEC_PER_SEC;
 }
 
+/* strptime() takes 31 February, which mktime() would move into March. */
+static bool is_a_day(struct tm time)
+{
+	int day = time.tm_mday;
+
+	timegm(&time);
+	return time.tm_mday == day;
+}
+
 static bool parse_date(const char *text, uint64_t *ns)
 {
 	static const char *const formats[] = {
@@ -31,7 +42,7 @@ static bool parse_date(const char *text, uint64_t *ns)
 	struct tm time;
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (parse_as(text, formats[i], &time)) {
+		if (parse_as(text, formats[i], &time) && is_a_day(time)) {
 			*ns = local_ns(time);
 			return true;
 		}
@@ -51,7 +62,7 @@ static bool parse_epoch(const char *text, uint64_t *ns)
 	return true;
 }
 
-int moment_parse(struct moment *moment, const char *text, struct error *error)
+static int parse_trimmed(struct moment *moment, const char *text, struct error *error)
 {
 	if (parse_date(text, &moment->ns) || parse_epoch(text, &moment->ns))
 		moment->kind = MOMENT_ABSOLUTE;
@@ -67,6 +78,18 @@ int moment_parse(struct moment *moment, const char *text, struct error *error)
 			    "'%s' is no time; give one like 03:10, '2026-12-25 03:10:30', +5m or -30s",
 			    text);
 	return 0;
+}
+
+int moment_parse(struct moment *moment, const char *text, struct error *error)
+{
+	char *copy = xstrdup(text + strspn(text, BLANKS));
+	int result;
+
+	for (size_t end = strlen(copy); end && strchr(BLANKS, copy[end - 1]);)
+		copy[--end] = '\0';
+	result = parse_trimmed(moment, copy, error);
+	free(copy);
+	return result;
 }
 
 static uint64_t on_day_of(uint64_t ns, int days_later, const struct tm *time)
