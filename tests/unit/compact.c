@@ -482,3 +482,16 @@ TEST(bad_changes_get_their_cause_named)
 	}
 	strbuf_release(&said);
 }
+
+TEST(a_few_words_cannot_make_tables_without_end)
+{
+	struct strbuf text = STRBUF_INIT, said = STRBUF_INIT;
+	struct written written = { 0 };
+
+	strbuf_printf(&text, FIRST "rows +100000\n1 '%0400d\n[end]\n", 7);
+	write_text("bad", text.text);
+	expect_u64(read_back(&written, "bad", &said), 0);
+	expect_within(said.text, "over 24000 times its size");
+	strbuf_release(&text);
+	strbuf_release(&said);
+}

@@ -41,5 +41,7 @@ int changes_take_line(struct changes *changes, const char *line,
 /* Adds the tables to @snapshot. Until this succeeds, the old ones are kept. */
 int changes_end(struct changes *changes, struct snapshot *snapshot,
 		struct error *error);
+/* The size of the tables of all those snapshots, as text. */
+uint64_t changes_bytes(const struct changes *changes);
 
 #endif

@@ -30,6 +30,7 @@ struct column {
 struct changes {
 	struct vec sheets;		/* of the latest whole snapshot */
 	struct place place;
+	uint64_t bytes;			/* of all whole snapshots */
 
 	/* The snapshot that is being read. Its last sheet is still to be filled. */
 	struct vec new_sheets;
@@ -413,7 +414,7 @@ int changes_take_line(struct changes *changes, const char *line, struct error *e
 	else if (read_number(&line, &column) && line == words && column - 1 < sheet->nr_columns)
 		strbuf_puts(&changes->columns[column - 1].words, words);
 	else
-		return fail(error, "it names no column of table '%s'", sheet->name);
+		return fail(error, "it names no column of table '%s'; was it wrapped?", sheet->name);
 	return 0;
 }
 
@@ -439,5 +440,11 @@ int changes_end(struct changes *changes, struct snapshot *snapshot, struct error
 	changes->sheets = changes->new_sheets;
 	changes->new_sheets = (struct vec) VEC_INIT;
 	changes->place = changes->new_place;
+	changes->bytes += changes->total_bytes;
 	return 0;
+}
+
+uint64_t changes_bytes(const struct changes *changes)
+{
+	return changes->bytes;
 }

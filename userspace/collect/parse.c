@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "collect/parse.h"
 #include "collect/recorder.h"
 
 #define MAX_STRAY_LINES		10000
+/* Each of a run's 120 snapshots may be its first again, at 200 times its packed size. */
+#define MAX_GROWTH		24000
+#define GROWTH_FROM		(32 << 20)
 
 #define DIGITS		"0123456789"
 #define NAME_LETTERS	"abcdefghijklmnopqrstuvwxyz_"
@@ -223,6 +227,22 @@ static int next_recorded_line(struct parser *parser, struct error *error)
 	return check_node(parser, &prefix, error) ?: 1;
 }
 
+/* A few words of changes could make a million rows, over and over. */
+static int check_growth(const struct parser *parser, struct error *error)
+{
+	const struct lines *lines = parser->lines;
+	uint64_t bytes = changes_bytes(parser->changes);
+	/* After damage, @lines has counted only from there. */
+	off_t offset = lseek(lines->fd, 0, SEEK_CUR);
+
+	if (bytes > GROWTH_FROM &&
+	    bytes / MAX_GROWTH > (offset < 0 ? lines->packed_bytes : (uint64_t)offset))
+		return fail(error,
+			    "its tables come to over %d times its size, which is the limit; no recording's do",
+			    MAX_GROWTH);
+	return 0;
+}
+
 /* Reads the rest of a snapshot of format 2, from the line after the heading. */
 static int parse_changes(struct parser *parser, struct snapshot *snapshot,
 			 struct error *error)
@@ -246,7 +266,8 @@ static int parse_changes(struct parser *parser, struct snapshot *snapshot,
 		return -1;
 	if (applies && changes_end(parser->changes, snapshot, error))
 		return fail(error, "line %zu: %s", lines->number, error->text);
-	return check_tasks(snapshot_table(snapshot, "tasks"), error) ?: 1;
+	return check_growth(parser, error) ?:
+	       check_tasks(snapshot_table(snapshot, "tasks"), error) ?: 1;
 }
 
 /* Reads a recording's snapshot, from the line after its first to its end. */
