@@ -23,6 +23,7 @@
 #include "probes/probes.h"
 #include "tables/files.h"
 #include "tables/reader.h"
+#include "tables/timing.h"
 
 static int start_pools(void)
 {
@@ -76,6 +77,7 @@ static const struct {
 	{ "probe block devices", tw_block_probes_start, tw_block_probes_stop },
 	{ "probe system calls", tw_syscall_probes_start, tw_syscall_probes_stop },
 	{ "create perf counters", tw_counters_start, tw_counters_stop },
+	{ "start the leases' thread", tw_timing_start, tw_timing_stop },
 	{ "create the tables", tw_files_create, tw_files_remove },
 };
 

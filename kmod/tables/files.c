@@ -250,5 +250,4 @@ void tw_files_remove(void)
 		debugfs_remove(debugfs_files[file]);
 	}
 	debugfs_remove(debugfs_dir);
-	tw_timing_stop();
 }

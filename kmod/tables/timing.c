@@ -36,6 +36,12 @@ struct lease {
 static void review_when_due(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review_when_due);
 
+/*
+ * A switch waits for grace periods, and on RHEL 6 for module_mutex. There the shared
+ * queue has one thread for each CPU, and all else on it would wait too.
+ */
+static struct workqueue_struct *queue;
+
 static DEFINE_MUTEX(lock);		/* guards these, the leases, and the switch */
 static LIST_HEAD(leases);
 static unsigned long spent;		/* of the allowance, in jiffies times REFILL */
@@ -84,7 +90,7 @@ static int review(void)
 	}
 	cancel_delayed_work(&review_work);
 	if (!list_empty(&leases))
-		schedule_delayed_work(&review_work, users_pay ? min(next, left) : next);
+		queue_delayed_work(queue, &review_work, users_pay ? min(next, left) : next);
 	return tw_syscall_probes_switch(!list_empty(&leases));
 }
 
@@ -168,8 +174,19 @@ int tw_timing_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
+int tw_timing_start(void)
+{
+	if (tw_params.syscalls != TW_SYSCALLS_AUTO)
+		return 0;
+	queue = create_singlethread_workqueue("taskwhy_timing");
+	return queue ? 0 : -ENOMEM;
+}
+
 /* With no lease left, a review sets no other. */
 void tw_timing_stop(void)
 {
+	if (!queue)
+		return;
 	cancel_delayed_work_sync(&review_work);
+	destroy_workqueue(queue);
 }

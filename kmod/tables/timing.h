@@ -12,7 +12,8 @@ ssize_t tw_timing_write(struct file *file, const char __user *buffer, size_t siz
 			loff_t *position);
 int tw_timing_release(struct inode *inode, struct file *file);
 
-/* After the last file has been released. */
+/* Before the first file is opened, and after the last has been released. */
+int tw_timing_start(void);
 void tw_timing_stop(void);
 
 #endif
