@@ -117,11 +117,23 @@ void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task)
 	tw_state_abandon(thread, TW_USER);
 }
 
+/*
+ * No call's exit tells that the task has become private, and the sampler cannot give
+ * it a new record. Its old owner can still read this one.
+ */
+static bool may_have_become_private(struct tw_thread *thread)
+{
+	return !thread->record.owner.private &&
+	       (thread->cred != (__force const struct cred *)current->real_cred ||
+		thread->exec_id != (u32)current->self_exec_id || !tw_mm_dumpable(current->mm));
+}
+
+/* A task that is in a call has an mm. */
 void tw_untimed_sample(struct tw_thread *thread, unsigned int call, u64 ns)
 {
 	thread->untimed_row = tw_row_get(&thread->record, TW_CALL_UNTIMED);
 	thread->owed_ns = min(thread->owed_ns + ns, MAX_OWED_SAMPLES * ns);
-	if (!TW_TRYLOCK_SEES_INTERRUPTED)
+	if (!TW_TRYLOCK_SEES_INTERRUPTED || may_have_become_private(thread))
 		return;
 	/* For a moment it is in the call, so that the sample gets a row of targets. */
 	tw_write_begin(thread);

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -376,6 +377,38 @@ static void an_untimed_exec_begins_a_record(void)
 	table_row(table_read("tasks pid=%d", pid), "state=moved");
 }
 
+static pid_t hider;
+
+/* It keeps its CPU from the change to the end of the read, and so its record. */
+static void hide_then_read(void)
+{
+	static char buffer[4 << 20];
+	struct iovec into = { buffer, sizeof(buffer) };
+	int fd = must(open("/dev/urandom", O_RDONLY));
+
+	set_policy(SCHED_FIFO, 1);
+	become_user(ALICE);
+	sleep_ns(WAIT);
+	must(read(fd, buffer, sizeof(buffer)));
+	must(prctl(PR_SET_DUMPABLE, 0));
+	must(readv(fd, &into, 1));
+}
+
+static void look_as_its_owner(void)
+{
+	become_user(ALICE);
+	check_min(table_sum(table_read("targets pid=%d", hider), "count", "call=read"), 1);
+	check_equal(table_sum(table_read("targets pid=%d", hider), "count", "call=readv"), 0);
+}
+
+static void untimed_targets_stay_private(void)
+{
+	load_auto();
+	hider = worker_run(hide_then_read).pid;
+	check_min(table_sum(table_read("samples pid=%d", hider), "count", "call=readv"), 1);
+	in_child(look_as_its_owner);
+}
+
 static void a_run_is_timed_and_leaves_no_cost(void)
 {
 	load_auto();
@@ -447,6 +480,7 @@ const struct test timing_tests[] = {
 	TEST(a_wait_spans_a_switch, UNLOADED | TIMED),
 	TEST(a_timed_call_ends_untimed, UNLOADED | TIMED),
 	TEST(an_untimed_exec_begins_a_record, UNLOADED | TIMED),
+	TEST(untimed_targets_stay_private, UNLOADED | TIMED),
 	TEST(a_run_is_timed_and_leaves_no_cost, UNLOADED),
 	TEST(a_window_spans_a_switch, UNLOADED | TIMED),
 	END_OF_TESTS
