@@ -35,6 +35,19 @@ struct titled {
 static struct vec all;
 static struct map by_key;
 
+/* An exec sets the name before the arguments. A JVM's child is "java" until then. */
+static bool has_kept_name(const struct titled *titled)
+{
+	struct strbuf status = STRBUF_INIT;
+	char line[64];
+	bool kept;
+
+	snprintf(line, sizeof(line), "Name:\t%s\n", titled->comm);
+	kept = read_file(&status, "/proc/%d/status", titled->pid) && starts_with(status.text, line);
+	strbuf_release(&status);
+	return kept;
+}
+
 static void read_title(struct message *message, const struct titled *titled)
 {
 	static char bytes[MAX_CMDLINE + 1];
@@ -52,7 +65,8 @@ static void read_title(struct message *message, const struct titled *titled)
 		size += more;
 	close(fd);
 	bytes[size] = '\0';
-	cmdline_title(&title, titled->comm, bytes, size);
+	if (has_kept_name(titled))
+		cmdline_title(&title, titled->comm, bytes, size);
 	snprintf(message->title, sizeof(message->title), "%s", strbuf_text(&title));
 	strbuf_release(&title);
 }
