@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What command lines and cgroups say of a process. */
+/* What command lines and cgroups say of a process, and what its owner may be told. */
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "collect/cmdline.h"
+#include "collect/facts.h"
+#include "collect/proctask.h"
 #include "model/cgroups.h"
+#include "model/own_view.h"
 #include "unit.h"
 
 #define ID "3f2a9c1b7d4e5f60718293a4b5c6d7e8f90123456789abcdef0123456789abcd"
@@ -60,6 +67,112 @@ TEST(titles_are_steady_and_hold_no_argument)
 		expect_text(title, cases[i][2]);
 		free(title);
 	}
+}
+
+static void add_table(struct snapshot *snapshot, const char *name, const char *lines)
+{
+	struct strbuf text = STRBUF_INIT;
+	struct error error;
+
+	strbuf_puts(&text, lines);
+	snapshot_add(snapshot, table_parse(name, &text, 1, &error));
+}
+
+/* Returns when the exec is over. */
+static int start_sleep(const char *path)
+{
+	struct strbuf line = STRBUF_INIT;
+	int pid = fork();
+
+	if (!pid) {
+		execl(path, "name", "1000", NULL);
+		_exit(1);
+	}
+	while (read_file(&line, "/proc/%d/cmdline", pid) && !streq(strbuf_text(&line), "name") &&
+	       !waitpid(pid, NULL, WNOHANG))
+		usleep(1000);
+	strbuf_release(&line);
+	return pid;
+}
+
+static void end_child(int pid)
+{
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+}
+
+/* Both were "java" when the tasks were read, and one has become another program since. */
+TEST(a_title_is_no_argument_of_the_next_program)
+{
+	struct collection collection = { .snapshot = snapshot_new() };
+	int other = start_sleep("/bin/sleep"), java;
+	const struct table *titles;
+	char *tasks;
+
+	expect(!symlink("/bin/sleep", "java"));
+	java = start_sleep("./java");
+	tasks = xasprintf("serial into kind pid state comm\n"
+			  "1 0 process %d - java\n2 1 thread %d user java\n"
+			  "3 0 process %d - java\n4 3 thread %d user java\n", other, other, java, java);
+	add_table(collection.snapshot, "tasks", tasks);
+	collect_titles(&collection);
+	titles = snapshot_table(collection.snapshot, "titles");
+	expect_u64(table_rows(titles), 1);
+	expect_u64(table_u64(titles, 0, "pid"), java);
+	expect_text(table_text(titles, 0, "title"), "1000");
+	end_child(other);
+	end_child(java);
+	snapshot_put(collection.snapshot);
+	free(tasks);
+}
+
+/* 10 is the user's own, 11 has run a set-uid program, and 12 has been used again by another. */
+TEST(a_user_gets_no_rows_of_a_pid_that_was_anothers)
+{
+	struct snapshot *snapshot = snapshot_new(), *view;
+
+	add_table(snapshot, "tasks", "serial pid uid flags state\n1 10 7 - blocked\n"
+		  "2 11 7 - moved\n3 11 7 p exited\n4 12 7 - exited\n5 12 8 - exited\n");
+	add_table(snapshot, "userstacks", "pid target\n10 /own\n11 /etc/shadow\n12 /others\n");
+	view = own_view(snapshot, 7);
+	expect_u64(table_rows(snapshot_table(view, "tasks")), 3);
+	expect_u64(table_rows(snapshot_table(view, "userstacks")), 1);
+	expect_text(table_text(snapshot_table(view, "userstacks"), 0, "target"), "/own");
+	snapshot_put(view);
+	snapshot_put(snapshot);
+}
+
+/* A change of uid leaves a task private, until it says otherwise. */
+static int start_as_user(bool dumpable)
+{
+	int pid = fork();
+
+	if (!pid) {
+		if (!geteuid() && !setuid(60001))
+			prctl(PR_SET_DUMPABLE, dumpable);
+		raise(SIGSTOP);
+		_exit(0);
+	}
+	waitpid(pid, NULL, WUNTRACED);
+	return pid;
+}
+
+TEST(root_knows_private_tasks_without_the_module)
+{
+	int open = start_as_user(true), hidden = start_as_user(false), seen = 0;
+	struct vec tasks = proc_tasks();
+	const struct proc_task *task;
+
+	vec_for_each(task, &tasks) {
+		if (task->pid != open && task->pid != hidden)
+			continue;
+		expect_u64(task->is_private, task->pid == hidden && !geteuid());
+		seen++;
+	}
+	expect_u64(seen, 2);
+	end_child(open);
+	end_child(hidden);
+	vec_free_all(&tasks);
 }
 
 TEST(cgroups_name_their_job)

@@ -140,7 +140,7 @@ static void put_identity(struct table *table, const struct proc_task *task,
 	table_put_u64(table, task->ppid);
 	table_put_u64(table, task->uid);
 	table_put_u64(table, task->tagged ? PROCFS_TAG : 0);
-	table_put(table, task->kthread ? "k" : "");
+	table_put(table, task->kthread ? "k" : task->is_private ? "p" : "");
 	table_put(table, parent);
 	table_put(table, task->comm);
 }

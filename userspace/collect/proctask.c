@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "collect/facts.h"
@@ -76,6 +77,18 @@ static uint64_t status_field(const struct strbuf *status, const char *label)
 	return at ? strtoull(at + strlen(label), NULL, 10) : 0;
 }
 
+/* The files of a task that is not dumpable are root's, and so are a zombie's. */
+static bool is_private(const struct proc_task *task)
+{
+	struct stat status;
+	char path[64];
+
+	if (!task->uid || task->state == 'Z' || geteuid())
+		return false;
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/status", task->pid, task->tid);
+	return stat(path, &status) || status.st_uid != task->uid;
+}
+
 static bool read_task(struct strbuf *text, struct proc_task *task)
 {
 	char folder[48];
@@ -89,6 +102,7 @@ static bool read_task(struct strbuf *text, struct proc_task *task)
 	if (!read_file(text, "%s/status", folder))
 		return false;
 	task->uid = status_field(text, "\nUid:");
+	task->is_private = is_private(task);
 	task->counts.voluntary = status_field(text, "\nvoluntary_ctxt_switches:");
 	task->counts.involuntary =
 		status_field(text, "\nnonvoluntary_ctxt_switches:");

@@ -17,6 +17,7 @@ struct proc_task {
 	unsigned int uid;
 	char state;			/* R, S, D, T, Z, ... */
 	bool kthread;
+	bool is_private;		/* set-uid or the like; known only to root */
 	bool reaped;			/* it has waited for children */
 	char comm[64], wchan[64];
 	uint64_t start_ns;		/* since boot */

@@ -14,20 +14,19 @@ static void find_visible(struct visible *visible, const struct table *tasks, uin
 {
 	int serial = table_column(tasks, "serial"), pid = table_column(tasks, "pid");
 	int owner = table_column(tasks, "uid"), flags = table_column(tasks, "flags");
-	int state = table_column(tasks, "state");
 	struct map shared = MAP_INIT;
 
 	table_for_each(row, tasks) {
-		uint64_t process = table_cell_u64(tasks, row, pid);
-		const char *now = table_cell(tasks, row, state);
-
 		if (table_cell_u64(tasks, row, owner) == uid &&
 		    !strchr(table_cell(tasks, row, flags), 'p'))
 			map_put(&visible->serials, table_cell_u64(tasks, row, serial), tasks);
-		else if (*now && !streq(now, "exited") && !streq(now, "moved"))
-			map_put(&shared, process, tasks);
+		else
+			map_put(&shared, table_cell_u64(tasks, row, pid), tasks);
 	}
-	/* A process with a live thread that is hidden has gone on as someone else. */
+	/*
+	 * A pid that also has a hidden record is, or has been, someone else's. One that has
+	 * ended counts too, as user stacks are of all the time since the last snapshot.
+	 */
 	table_for_each(row, tasks) {
 		uint64_t process = table_cell_u64(tasks, row, pid);
 
