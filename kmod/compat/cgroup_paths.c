@@ -58,6 +58,14 @@ static void *peek_pointer(const void *at)
 	return peek(&pointer, at, sizeof(pointer)) ? pointer : NULL;
 }
 
+/* Copies the link of @set that @next leads to. False after the last, or if it is gone. */
+static bool peek_link(struct link *link, const struct list_head *next, const struct css_set *set)
+{
+	return next != links_of(set) &&
+	       peek(link, (const char *)next - offsetof(struct link, of_set), sizeof(*link)) &&
+	       link->set == set;
+}
+
 #ifdef HAVE_CGROUP_IDS
 
 static const struct cgroup *parent_of(const struct cgroup *cgroup)
@@ -157,16 +165,14 @@ static char *take_path(char *paths, char *end, size_t length)
 
 void tw_cgroup_paths(const struct css_set *set, char *paths)
 {
-	const struct list_head *head = links_of(set), *next = peek_pointer(&head->next);
+	const struct list_head *next = peek_pointer(&links_of(set)->next);
 	char *end = paths;
 	struct link link;
 	size_t length;
 	int i;
 
-	for (i = 0; next != head && i < MAX_HIERARCHIES; i++, next = link.of_set.next) {
-		if (!peek(&link, (const char *)next - offsetof(struct link, of_set),
-			  sizeof(link)) || link.set != set)
-			break;
+	for (i = 0; i < MAX_HIERARCHIES && peek_link(&link, next, set); i++) {
+		next = link.of_set.next;
 		length = write_path(end, end + TW_CGROUP_PATHS_SIZE - 1, link.cgroup);
 		if (length)
 			end = take_path(paths, end, length);
@@ -174,11 +180,30 @@ void tw_cgroup_paths(const struct css_set *set, char *paths)
 	memset(end, 0, paths + TW_CGROUP_PATHS_SIZE - end);
 }
 
+u32 tw_cgroups_stamp(const struct css_set *set)
+{
+	const struct list_head *next = READ_ONCE(links_of(set)->next);
+	struct link link;
+	u32 stamp = 0;
+	int i;
+
+	for (i = 0; i < MAX_HIERARCHIES && peek_link(&link, next, set); i++) {
+		next = link.of_set.next;
+		stamp = stamp * 31 + (unsigned long)link.cgroup / sizeof(long);
+	}
+	return stamp;
+}
+
 #else
 
 void tw_cgroup_paths(const struct css_set *set, char *paths)
 {
 	memset(paths, 0, TW_CGROUP_PATHS_SIZE);
+}
+
+u32 tw_cgroups_stamp(const struct css_set *set)
+{
+	return 0;
 }
 
 #endif

@@ -26,6 +26,8 @@ static inline const struct css_set *tw_task_cgroups(struct task_struct *task)
  * another or above it, and what does not fit. With interrupts off; it takes no lock.
  */
 void tw_cgroup_paths(const struct css_set *set, char *paths);
+/* Tells @set from an earlier one at its address, for far less than its paths cost. Likewise. */
+u32 tw_cgroups_stamp(const struct css_set *set);
 
 /*
  * The current task's memory cgroup, as in /proc/PID/cgroup; empty if the kernel

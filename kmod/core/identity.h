@@ -16,6 +16,7 @@ struct tw_identity {
 	char comm[TASK_COMM_LEN];
 	char parent[TASK_COMM_LEN];
 	const struct css_set *cgroups;
+	u32 cgroups_stamp;
 	const char *cgroup_paths;
 	struct tw_origin origin;
 };

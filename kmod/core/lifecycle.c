@@ -43,6 +43,7 @@ static struct tw_thread *prepare(struct task_struct *task,
 	thread->ran_on = thread->cpu;
 	thread->cred = id->cred;
 	thread->cgroups = id->cgroups;
+	thread->cgroups_stamp = id->cgroups_stamp;
 	thread->exec_id = id->exec_id;
 	thread->tags_epoch = id->tags_epoch;
 	tw_args_init(&thread->saved);
@@ -256,6 +257,7 @@ void tw_thread_refresh(struct tw_cpu *cpu, u64 now)
 		}
 		thread->cred = id.cred;
 		WRITE_ONCE(thread->cgroups, id.cgroups);
+		WRITE_ONCE(thread->cgroups_stamp, id.cgroups_stamp);
 		thread->tags_epoch = id.tags_epoch;
 	}
 	if (memcmp(thread->record.comm, current->comm, TASK_COMM_LEN))

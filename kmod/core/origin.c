@@ -26,6 +26,7 @@ static void read_cgroups(struct tw_identity *id, struct task_struct *task)
 
 	tw_cgroup_paths(id->cgroups, paths);
 	id->cgroup_paths = paths;
+	id->cgroups_stamp = tw_cgroups_stamp(id->cgroups);
 	if (task->flags & PF_KTHREAD && !paths[0])
 		memset(&id->origin, 0, sizeof(id->origin));
 	else
@@ -77,10 +78,24 @@ void tw_origin_inherit(struct tw_identity *id, struct task_struct *task,
 		ancestors[0] = from->record.pid;
 	}
 	id->cgroups = tw_task_cgroups(task);
-	if (id->cgroups == from->cgroups && id->origin.cgroups)
+	if (id->cgroups == from->cgroups && id->origin.cgroups) {
 		id->cgroup_paths = program->cgroup_paths;
-	else
+		id->cgroups_stamp = from->cgroups_stamp;
+	} else {
 		read_cgroups(id, task);
+	}
+}
+
+static bool is_known(const struct css_set *cgroups, struct tw_thread *thread)
+{
+	return cgroups == READ_ONCE(thread->cgroups) &&
+	       tw_cgroups_stamp(cgroups) == READ_ONCE(thread->cgroups_stamp);
+}
+
+void tw_origin_check(struct tw_thread *thread, struct task_struct *task)
+{
+	if (!is_known(tw_task_cgroups(task), thread))
+		WRITE_ONCE(thread->cgroups, NULL);
 }
 
 bool tw_origin_was_left(struct tw_thread *thread, char *paths)
@@ -94,7 +109,7 @@ bool tw_origin_was_left(struct tw_thread *thread, char *paths)
 	if (thread->task && !(thread->task->flags & PF_EXITING))
 		cgroups = tw_task_cgroups(thread->task);
 	raw_spin_unlock(&thread->task_lock);
-	if (cgroups == READ_ONCE(thread->cgroups))
+	if (cgroups && is_known(cgroups, thread))
 		cgroups = NULL;
 	if (cgroups)
 		tw_cgroup_paths(cgroups, paths);

@@ -32,6 +32,15 @@ void tw_origin_inherit(struct tw_identity *id, struct task_struct *task,
 		       struct tw_thread *from);
 
 /*
+ * A change of cgroups shows as another css_set. But if a task is moved several times
+ * while it sleeps, its last set can lie where its first did, a grace period after that
+ * was freed. So after a sleep of this length, its writer has its cgroups checked.
+ */
+#define TW_ORIGIN_CHECK_NS (5 * NSEC_PER_MSEC)
+
+void tw_origin_check(struct tw_thread *thread, struct task_struct *task);
+
+/*
  * A thread moves to a record of its new cgroups only when it runs. For a reader:
  * whether its task has been put into others since, and if so their paths.
  */

@@ -180,8 +180,11 @@ static void switch_in(struct tw_cpu *cpu, struct tw_thread *thread,
 		tw_waits_end(thread, now);
 	else
 		end_queueing(cpu, thread, task, now);
-	if (unlikely(thread->due.count))
+	if (unlikely(thread->due.count)) {
+		if (thread->due.ns >= TW_ORIGIN_CHECK_NS)
+			tw_origin_check(thread, task);
 		tw_waits_take_stack(thread, task);
+	}
 	if (unlikely(thread->ran_on != cpu->id)) {
 		thread->record.totals[TW_MIGRATIONS] += thread->ran_on >= 0;
 		thread->ran_on = cpu->id;

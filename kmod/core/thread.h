@@ -120,6 +120,7 @@ struct tw_thread {
 	u64 sampled_ns;			/* what the sampler found in this call */
 	u64 served_ns;			/* what it found in user mode since the last */
 	int served_fd;			/* what had been read before that */
+	u32 cgroups_stamp;		/* of cgroups; origin.h */
 	u8 woken_calls;			/* calls left to tell about woken; 0 if unused */
 
 	struct tw_io base_io;		/* like base_nvcsw, but off the hot lines */

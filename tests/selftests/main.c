@@ -22,6 +22,7 @@ static const struct test_group groups[] = {
 	{ "locks", locks_tests },
 	{ "paths", paths_tests },
 	{ "tags", tags_tests },
+	{ "origins", origins_tests },
 	{ "names", names_tests },
 	{ "access", access_tests },
 	{ "window", window_tests },
@@ -37,8 +38,8 @@ static const char usage[] =
 	"usage: selftests [OPTION]... [GROUP | GROUP.TEST]...\n"
 	"  --module FILE  the module to load; default ./taskwhy.ko\n"
 	"  --disk DEVICE  a block device, for major faults and bytes of storage\n"
-	"  --intrusive    allow tests that set pid_max, remount /proc or write zeros\n"
-	"                 to a blank --disk\n"
+	"  --intrusive    allow tests that set pid_max, remount /proc, add a hierarchy\n"
+	"                 of cgroups or write zeros to a blank --disk\n"
 	"  --rigged DIR   only the tests that ruin a guest, with rig/build's files\n"
 	"  --timed        only the tests that compare times\n"
 	"  --untimed      only the others\n"
