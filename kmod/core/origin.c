@@ -4,6 +4,7 @@
 #include "core/cpu.h"
 #include "core/identity.h"
 #include "core/quota.h"
+#include "core/stack.h"
 
 /*
  * Each ancestor that is named costs a record for every program that it starts, and
@@ -16,7 +17,7 @@
 
 u32 tw_origin_hash(const char *paths)
 {
-	return jhash(paths, TW_CGROUP_PATHS_SIZE, tw_hash_seed) | 1;
+	return tw_hash_conceal(jhash(paths, TW_CGROUP_PATHS_SIZE, tw_hash_seed)) | 1;
 }
 
 /* A node has hundreds of kernel threads, nearly all at the top: those get no origin. */

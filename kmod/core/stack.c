@@ -17,6 +17,11 @@ void tw_stack_init(void)
 	get_random_bytes(id_key, sizeof(id_key));
 }
 
+u64 tw_hash_conceal(u64 hash)
+{
+	return tw_siphash(id_key, hash);
+}
+
 static void finish(struct tw_stack *stack, unsigned int depth)
 {
 	u64 hash = tw_hash_seed;
@@ -25,8 +30,7 @@ static void finish(struct tw_stack *stack, unsigned int depth)
 	for (i = 0; i < depth; i++)
 		hash = tw_hash_mix(hash, stack->frames[i]);
 	stack->depth = depth;
-	/* Users see the id, and the quick hash could be undone to get addresses. */
-	stack->id = depth ? tw_siphash(id_key, hash) >> (64 - ID_BITS) | 1 : 0;
+	stack->id = depth ? tw_hash_conceal(hash) >> (64 - ID_BITS) | 1 : 0;
 }
 
 void tw_stack_of_sleeper(struct tw_stack *stack, struct task_struct *task)

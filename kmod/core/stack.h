@@ -23,6 +23,9 @@ void tw_stack_of_current(struct tw_stack *stack);
 /* Random for each load, so that nobody can aim for a collision. */
 extern u64 tw_hash_seed;
 
+/* For a hash that users see: a quick one could be undone, to get its input or the seed. */
+u64 tw_hash_conceal(u64 hash);
+
 static inline u64 tw_hash_mix(u64 hash, u64 value)
 {
 	hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
