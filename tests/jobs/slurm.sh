@@ -77,6 +77,7 @@ play_slurm()
 
 	epilog forbidden 7 SLURM_JOB_STDOUT=/etc/x SLURM_JOB_WORK_DIR=/ \
 		SLURM_JOB_START_TIME="$start"
+	epilog hostile 7 SLURM_JOB_WORK_DIR="$(printf '/a\nb\033c')" SLURM_JOB_START_TIME="$start"
 	epilog absent 9 SLURM_JOB_WORK_DIR=/tmp SLURM_JOB_START_TIME="$start"
 	find /etc /tmp /var/tmp -name '*.taskwhy*' -o -name 'taskwhy-epilog.*' | sort >out/left
 	kill $recorder
