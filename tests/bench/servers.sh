@@ -8,9 +8,20 @@ ask_redis()
 	./meter job redis-benchmark -c 20 -t get -n "$1" -q
 }
 
+# The select of "pgbench -S", on connections that have been open for a while. A new
+# one takes a page fault for each shared buffer that it touches, so each first reads
+# a row from every page, which the short run takes off again.
 ask_postgres()
 {
-	./meter job pgbench -n -S -c 4 -t $(($1 / 4)) --random-seed 1 2>&1
+	./meter job pgbench -n -c 4 -t $(($1 / 4)) --random-seed 1 -D new=1 -f - 2>&1 <<-'EOF'
+		\if :new
+		SELECT sum((SELECT abalance FROM pgbench_accounts WHERE aid = step))
+		FROM generate_series(1, 100000, 60) step;
+		\set new 0
+		\endif
+		\set aid random(1, 100000)
+		SELECT abalance FROM pgbench_accounts WHERE aid = :aid;
+	EOF
 }
 
 ask_nginx()
@@ -34,7 +45,7 @@ switches()
 # per_request WITH: a short run is taken off, which leaves out the client's start.
 per_request()
 {
-	few=$((requests / 10))
+	few=$((requests / 5))
 	short=$("ask_$server_name" $few | tail -n 1)
 	before=$(switches)
 	long=$("ask_$server_name" "$requests" | tail -n 1)
@@ -47,10 +58,10 @@ for_each_server()
 {
 	for server_name in $server_names; do
 		case $server_name in
-		redis)		requests=20000 ;;
-		postgres)	requests=4000 ;;
-		nginx)		requests=4000 ;;
-		build)		requests=40 ;;
+		redis)		requests=7500 ;;
+		postgres)	requests=2000 ;;
+		nginx)		requests=1500 ;;
+		build)		requests=20 ;;
 		esac
 		"$@"
 	done
@@ -74,13 +85,13 @@ start_servers()
 	case $server_names in *postgres*)
 		psql -q -c 'alter system set autovacuum = off' -c 'select pg_reload_conf()' >/dev/null
 	esac
-	# The first run fills the caches.
 	for_each_server warm_up
 }
 
+# The first run fills the caches.
 warm_up()
 {
-	"ask_$server_name" $((requests / 2)) >/dev/null
+	"ask_$server_name" $((requests / 5)) >/dev/null
 }
 
 part_servers()
@@ -108,10 +119,10 @@ count_locks()
 	dmesg -c >/dev/null
 	insmod locks.ko
 	echo 1 >/sys/module/taskwhy/parameters/counting
-	"ask_$server_name" $((requests / 2)) >/dev/null
+	"ask_$server_name" "$requests" >/dev/null
 	echo 0 >/sys/module/taskwhy/parameters/counting
 	rmmod taskwhy
-	dmesg | sed -n "s/.*taskwhy: lock /lock $server_name $((requests / 2)) /p"
+	dmesg | sed -n "s/.*taskwhy: lock /lock $server_name $requests /p"
 }
 
 part_locks()

@@ -59,6 +59,7 @@ $1 == "events" {
 	call[$2] = $3 - base[3]
 	hop[$2] = $4 - base[4]
 	fault[$2] = $5 - base[5]
+	sleep[$2] = $6 - base[6]
 }
 
 $1 == "job" {
@@ -129,7 +130,7 @@ function sharers(place)
 		return 1
 	if (place ~ /group->lock|process->lock|file_lock|fs->lock|unix_sock/)
 		return 2
-	if (place ~ /bucket|index|d_lock|note->lock/)
+	if (place ~ /bucket|index|d_lock|note->lock|memo->busy/)
 		return 3
 	return 4
 }
@@ -141,6 +142,12 @@ $1 == "lock" {
 	locks[$2, sharers($4)] += 1000 * $NF / $3
 	if (sharers($4) == 4)
 		widest[$2] = widest[$2] sprintf(" %s %.1f", $4, 1000 * $NF / $3)
+}
+
+$1 == "numa" {
+	need(3, 3)
+	judge("data of the " $2 " on another NUMA node", 100 * $4 / ($3 + $4),
+	      $2 == "cpus" ? 0 : 5, "%")
 }
 
 $1 == "stretch" {
@@ -165,6 +172,8 @@ END {
 			      peers in hop ? hop[peers] / 6 : 1050)
 		}
 		judge("per minor fault", fault["taskwhy"], release ~ /^2\.6/ ? 750 : 1200)
+		if (release ~ /^2\.6/)
+			judge("per sleep", sleep["taskwhy"], 2200)
 		judge("per call with syscalls=0", call["syscalls=0"], 0)
 		judge("per call with syscalls=auto", call["syscalls=auto"], 0)
 	}

@@ -49,6 +49,7 @@ KEEP(atomic64_inc_return, s64, atomic64_t)
 #undef spin_trylock
 #undef read_lock
 #undef atomic64_inc_return
+#undef test_and_set_bit_lock
 
 #define NOTED(name, object) (locks_note(__FILE__, #object), real_##name(object))
 
@@ -60,6 +61,9 @@ KEEP(atomic64_inc_return, s64, atomic64_t)
 #define spin_trylock(lock) NOTED(spin_trylock, lock)
 #define read_lock(lock) NOTED(read_lock, lock)
 #define atomic64_inc_return(counter) NOTED(atomic64_inc_return, counter)
+
+#define test_and_set_bit_lock(bit, word) \
+	(locks_note(__FILE__, #word), test_and_set_bit(bit, word))
 
 /* On RHEL 6 it takes dcache_lock, but not for a pipe or the like. */
 #define d_path(path, buffer, size)					\
