@@ -333,7 +333,7 @@ static uint64_t repair_rows(struct window *window, const struct row_type *type,
 		field_for_each(field, type) {
 			uint64_t *value = &row_u64(row, field->offset);
 
-			if (field->type != FIELD_SUM)
+			if (field->type != FIELD_SUM || (int64_t)*value >= 0)
 				continue;
 			if (type == &row_types[ROWS_CALLS] && strstr(field->column, "_ns"))
 				ns += clamp(value);
