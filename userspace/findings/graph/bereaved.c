@@ -37,9 +37,11 @@ static void remember(struct histories *histories, uint64_t key, const struct tab
 static void read_histories(struct histories *histories, const struct table *waits)
 {
 	table_for_each(row, waits) {
+		const char *result = table_text(waits, row, "result");
 		uint64_t key;
 
-		if (!streq(table_text(waits, row, "result"), "ok"))
+		/* An untimed wait has no result, but one that a task ended was answered. */
+		if (*result ? !streq(result, "ok") : !table_u64(waits, row, "waker_pid"))
 			continue;
 		key = place_key(table_u64(waits, row, "pid"), table_text(waits, row, "call"),
 				table_text(waits, row, "target"), table_u64(waits, row, "inode"));
