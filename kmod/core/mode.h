@@ -22,7 +22,10 @@ void tw_mode_set(bool timed);
 /* Set the mode that the parameters ask for at the load. */
 int tw_mode_init(void);
 
-/* For how long calls have not been timed from the load to @now, of CLOCK_MONOTONIC. */
+/*
+ * For how long calls have not been timed from the load to @now, of CLOCK_MONOTONIC.
+ * With interrupts off.
+ */
 u64 tw_mode_untimed_ns(u64 now);
 
 #endif
