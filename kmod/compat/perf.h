@@ -19,13 +19,19 @@
 #define tw_perf_release_cpus() put_online_cpus()
 #endif
 
+/*
+ * The older perf wakes a reader from inside any event that is no NMI, such as a page
+ * fault. With the run queue's lock held, that would never return.
+ */
 #ifdef HAVE_PERF_CONTEXT
+#define TW_SWITCH_MAY_FAULT true
 #define TW_PERF_HANDLER(name, regs)					\
 	void name(struct perf_event *event, struct perf_sample_data *data, \
 		  struct pt_regs *regs)
 #define tw_perf_create(attr, cpu, handler) \
 	perf_event_create_kernel_counter(attr, cpu, NULL, handler, NULL)
 #else
+#define TW_SWITCH_MAY_FAULT false
 #define TW_PERF_HANDLER(name, regs)					\
 	void name(struct perf_event *event, int nmi,			\
 		  struct perf_sample_data *data, struct pt_regs *regs)

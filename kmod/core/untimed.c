@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/smp.h>
 
+#include "compat/perf.h"
 #include "core/clock.h"
 #include "core/copy_args.h"
 #include "core/mutexes.h"
@@ -29,10 +30,10 @@ static bool fault_is_over(struct tw_thread *thread)
 }
 
 /*
- * Note what the call's entry would have. Reading the task's memory under the run
- * queue's lock is safe with page faults disabled: ftrace takes user stacks there.
+ * Note what the call's entry would have. The task's memory is read with page faults
+ * disabled, and only if @may_fault, as a fault that fails is still an event for perf.
  */
-static __always_inline void join(struct tw_thread *thread, unsigned int call)
+static __always_inline void join(struct tw_thread *thread, unsigned int call, bool may_fault)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 	enum tw_sort sort = tw_call_sorts[call];
@@ -42,11 +43,12 @@ static __always_inline void join(struct tw_thread *thread, unsigned int call)
 	if (likely(sort < TW_SORT_FUTEX) ||
 	    (sort == TW_SORT_FUTEX && !tw_futex_may_be_mutex(&thread->saved, regs)))
 		return;
-	if (sort < TW_SORT_EXEC) {
+	/* The memory that held the path of an exec may be gone. */
+	if (sort < TW_SORT_EXEC && may_fault) {
 		tw_args_copy(thread, regs);
-	} else if (sort == TW_SORT_EXEC) {
-		/* The memory that held its path may be gone. */
+	} else if (sort <= TW_SORT_EXEC) {
 		thread->saved.fd = -1;
+		thread->saved.to_words[0] = 0;
 		thread->saved.path[0] = '\0';
 	}
 }
@@ -64,7 +66,7 @@ void tw_untimed_switch_out(struct tw_thread *thread)
 		tw_state_abandon(thread, TW_USER);
 	}
 	if (call != TW_CALL_NONE)
-		join(thread, call);
+		join(thread, call, TW_SWITCH_MAY_FAULT);
 }
 
 /* The call has yet to return, but what ended its wait tells how some calls will. */
@@ -137,7 +139,7 @@ void tw_untimed_sample(struct tw_thread *thread, unsigned int call, u64 ns)
 		return;
 	/* For a moment it is in the call, so that the sample gets a row of targets. */
 	tw_write_begin(thread);
-	join(thread, call);
+	join(thread, call, true);
 	thread->sampled_ns = ns;
 	flush_with_target(thread, current, TW_RESULT_UNKNOWN);
 	tw_state_abandon(thread, TW_USER);
@@ -161,7 +163,7 @@ static void convert_current(void *unused)
 	if (!tw_mode.timed && awaits_exit(thread, current))
 		tw_state_abandon(thread, TW_USER);
 	else if (tw_mode.timed && thread->state == TW_USER && call != TW_CALL_NONE)
-		join(thread, call);
+		join(thread, call, true);
 	tw_write_end(thread);
 }
 
