@@ -13,7 +13,9 @@ struct plan {
 	const char *governor;
 };
 
-static void add(struct comparison *comparison, enum side side, struct plan plan)
+/* With syscalls=auto, calls were not timed for @untimed percent of the time. */
+static void add_untimed(struct comparison *comparison, enum side side, struct plan plan,
+			int untimed)
 {
 	uint64_t unit = (plan.seconds ?: 1) * NSEC_PER_MSEC;
 	uint64_t wall = unit * (plan.seconds ? 1000 :
@@ -28,6 +30,10 @@ static void add(struct comparison *comparison, enum side side, struct plan plan)
 		      "taskwhy recording 1\n[status]\nname value\nformat 1\n"
 		      "now_ns %" PRIu64 "\nrealtime_ns %" PRIu64 "\nloaded_ns 0\nsyscalls 1\ncpus 1\n",
 		      wall, wall);
+	if (untimed)
+		strbuf_printf(&text,
+			      "syscalls_mode auto\nsample_hz 99\nsince_load_ns %" PRIu64 "\nuntimed_ns %" PRIu64 "\n",
+			      wall, wall / 100 * untimed);
 	strbuf_printf(&text,
 		      "[tasks]\nserial pid tid into kind threads processes state age_ns wall_ns user_ns syscall_ns runqueue_ns blocked_ns comm\n"
 		      "1 0 0 0 node 0 0 - 0 0 0 0 0 0 -\n2 7 0 1 process 0 1 - 0 0 0 0 0 0 app\n"
@@ -35,7 +41,7 @@ static void add(struct comparison *comparison, enum side side, struct plan plan)
 		      wall, user, read, runqueue, wall - user - read - runqueue);
 	strbuf_printf(&text,
 		      "[syscalls]\nserial call abi count cpu_ns\n3 read 64 %" PRIu64 " %" PRIu64 "\n",
-		      read / 10000, read);
+		      read / 10000 * (100 - untimed) / 100, read);
 	/* Only one side has this sysctl, as if another release had made the other. */
 	strbuf_printf(&text, "[facts]\nname value path\ngovernor %s /sys/governor\n%s[end]\n",
 		      plan.governor ?: "ondemand", side == SIDE_BAD ?
@@ -51,6 +57,11 @@ static void add(struct comparison *comparison, enum side side, struct plan plan)
 	comparison_add(comparison, name, window, side);
 	window_free(window);
 	strbuf_release(&text);
+}
+
+static void add(struct comparison *comparison, enum side side, struct plan plan)
+{
+	add_untimed(comparison, side, plan, 0);
 }
 
 static const char *first_summary(const struct comparison *comparison)
@@ -73,6 +84,31 @@ TEST(lengths_of_windows_make_no_difference)
 	expect_u64(comparison->sets[SIDE_BAD].ledger.ns[STATE_USER],
 		   400 * NSEC_PER_MSEC);
 	comparison_free(comparison);
+}
+
+/* The service has calls timed just when a loss begins, so a bad period counts more. */
+TEST(calls_that_were_not_counted_make_no_difference)
+{
+	static const int untimed[][2] = { { 0, 100 }, { 100, 0 }, { 50, 100 }, { 100, 50 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(untimed); i++) {
+		struct comparison *comparison = comparison_new(GROUPING_PERIODS);
+		const struct member *first;
+		const char *note;
+
+		for (int period = 0; period < 2; period++)
+			add_untimed(comparison, SIDE_GOOD, (struct plan){ 30, 20, 30, 0, NULL },
+				    untimed[i][period]);
+		comparison_finish(comparison);
+		first = vec_at(&comparison->members, 0);
+		expect_u64(first->side, SIDE_GOOD);
+		expect_u64(comparison->differences.count, 0);
+		vec_for_each(note, &comparison->notes)
+			expect(!strstr(note, "done in the bad"));
+		expect_within(vec_at(&comparison->notes, comparison->notes.count - 1),
+			      "counts of calls and errors are not compared");
+		comparison_free(comparison);
+	}
 }
 
 /* A rule's threshold lies somewhere between these pairs. */

@@ -87,7 +87,8 @@ struct catalog {
 	struct vec facts;		/* private to settings.c */
 	struct map programs_by_name;
 	struct vec programs;		/* private to work.c */
-	bool any_module, all_module, any_run, any_untimed;
+	bool any_module, all_module, any_run;
+	bool any_untimed;		/* its calls were not counted, or only for a while */
 	bool any_stacks, any_without_stacks;	/* user stacks */
 
 	/* What the yardsticks are made of; see contrast_prepare(). */

@@ -48,6 +48,7 @@ void comparison_add(struct comparison *comparison, const char *name,
 		*comparison->command = '\0';
 	comparison->per_run &= member->ended;
 	catalog->any_run |= run;
+	catalog->any_untimed |= !window->has_syscalls || window->untimed_ns;
 	catalog->any_stacks |= !!window->user_stacks;
 	catalog->any_without_stacks |= !window->user_stacks;
 	catalog->any_module |= window->module;
@@ -211,6 +212,8 @@ static void add_notes(struct comparison *comparison)
 		vec_push(notes, xstrdup("The module was not loaded, so calls, stacks, targets and culprits are not compared. To get them, have root run: modprobe taskwhy"));
 	else if (!catalog->all_module)
 		vec_push(notes, xstrdup("Only some were taken with the module loaded. The others lack calls, stacks, targets and culprits, which may pass for a difference."));
+	else if (catalog->any_untimed)
+		vec_push(notes, xstrdup("Calls were not timed throughout, so counts of calls and errors are not compared."));
 	vec_for_each(member, &comparison->members)
 		failed += member->ended && member->status;
 	if (failed)

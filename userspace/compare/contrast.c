@@ -107,6 +107,9 @@ static bool is_large(const struct comparison *comparison,
 		return false;
 	if (feature->kind == FEATURE_USER_FUNCTION && comparison->catalog->any_without_stacks)
 		return false;
+	if ((feature->kind == FEATURE_CALLS || feature->kind == FEATURE_ERRORS) &&
+	    comparison->catalog->any_untimed)
+		return false;
 	for (size_t i = 0; i < feature->count; i++)
 		if (entry_value(comparison, &feature->entries[i]) >= floor)
 			return true;

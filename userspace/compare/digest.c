@@ -125,19 +125,15 @@ static const char *program_of(struct digest *digest,
 	       without_numbers(&digest->pattern, process->comm) : process->comm;
 }
 
-/* Counts of only a part of the window would pass for a difference between nodes. */
-static void digest_calls(struct digest *digest, const struct usage *usage, bool counted)
+static void digest_calls(struct digest *digest, const struct usage *usage)
 {
 	const struct call_error *error;
 	const struct call *call;
 
 	vec_for_each(call, &usage->calls) {
 		tally(digest, FEATURE_CALL, STATE_SYSCALL, call->name, call->cpu_ns);
-		if (counted)
-			tally(digest, FEATURE_CALLS, STATE_SYSCALL, call->name, call->count);
+		tally(digest, FEATURE_CALLS, STATE_SYSCALL, call->name, call->count);
 	}
-	if (!counted)
-		return;
 	vec_for_each(error, &usage->errors)
 		tally(digest, FEATURE_ERRORS, STATE_SYSCALL,
 		      compose(digest, "%s in %s", error->name, error->call),
@@ -310,7 +306,7 @@ static void digest_process(struct digest *digest, const struct process *process,
 	ledger.ns[STATE_RUNQUEUE] = sub_u64(ledger.ns[STATE_RUNQUEUE],
 					    digest_culprits(digest, process));
 	ledger.ns[STATE_BLOCKED] = digest_waits(digest, process);
-	digest_calls(digest, &process->usage, !digest->window->untimed_ns);
+	digest_calls(digest, &process->usage);
 	digest_counts(digest, &process->usage);
 	vec_for_each(sample, &process->usage.samples)
 		digest_sample(digest, sample);

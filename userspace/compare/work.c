@@ -90,7 +90,6 @@ void work_add(struct catalog *catalog, struct member *member, const struct windo
 			yield_of(catalog, member, finding->process->comm)->work[WORK_USER_NS] -=
 				finding->ns / seconds;
 	}
-	catalog->any_untimed |= !window->has_syscalls;
 }
 
 static struct yield most_of(const struct program *program)
