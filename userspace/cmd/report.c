@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "cmd/commands.h"
 #include "cmd/options.h"
 #include "cmd/report.h"
@@ -30,7 +32,9 @@ static const char help[] =
 void report_on(struct input *input, char *const *recordings, struct output *output)
 {
 	struct history *history = history_new(&input->selection.filter, recordings);
+	bool whole = *recordings && !input->selection.from && !input->selection.to;
 	struct window *window;
+	char *source;
 
 	input->selection.observe = history_add;
 	input->selection.observer = history;
@@ -39,8 +43,11 @@ void report_on(struct input *input, char *const *recordings, struct output *outp
 		history_finish(history);
 		window->history = history;
 	}
+	source = history_source(history, whole ? 0 : history->start_ns, history->end_ns);
+	window->source = source;
 	output_report(output, window);
 	window_free(window);
+	free(source);
 	history_free(history);
 }
 

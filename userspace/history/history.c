@@ -52,6 +52,33 @@ struct history *history_new(const struct filter *filter, char *const *paths)
 	return history;
 }
 
+/* When summer time ends, the clock shows an hour twice. */
+static void put_moment(struct strbuf *out, const char *option, uint64_t seconds)
+{
+	uint64_t ns = seconds * NSEC_PER_SEC, hour_ns = 3600 * NSEC_PER_SEC;
+
+	if (streq(human_time(ns), human_time(ns + hour_ns)) ||
+	    streq(human_time(ns), human_time(sub_u64(ns, hour_ns))))
+		strbuf_printf(out, " %s @%" PRIu64, option, seconds);
+	else
+		strbuf_printf(out, " %s '%s'", option, human_time(ns));
+}
+
+/* A report takes the snapshots that enclose its times, so these are rounded inwards. */
+char *history_source(const struct history *history, uint64_t from_ns, uint64_t to_ns)
+{
+	uint64_t from = from_ns / NSEC_PER_SEC, to = to_ns / NSEC_PER_SEC;
+	struct strbuf words = STRBUF_INIT;
+	bool roomy = from + 1 < to;
+
+	if (from_ns) {
+		put_moment(&words, "--from", from + roomy);
+		put_moment(&words, "--to", to + !roomy);
+	}
+	strbuf_puts(&words, history->state->files);
+	return strbuf_detach(&words);
+}
+
 /* The sightings in the window of @snapshots, which end in NULL. */
 static struct vec diagnose(struct history *history, struct snapshot *const *snapshots)
 {
@@ -66,8 +93,13 @@ static struct vec diagnose(struct history *history, struct snapshot *const *snap
 			result = window_add(window, *snapshots, &error);
 	/* It fails only where the module was loaded anew, which leaves nothing to judge. */
 	if (!result && !window_finish(window, &error) && window->processes.count) {
+		char *source = history_source(history, snapshot_clocks(window->first).wall_ns,
+					      snapshot_clocks(window->last).wall_ns);
+
 		history->matched = true;
+		window->source = source;
 		sightings = sightings_in(window);
+		free(source);
 	}
 	window_free(window);
 	return sightings;
@@ -106,37 +138,10 @@ static bool rediagnose(struct history *history, struct incident *incident)
 	return found;
 }
 
-/* When summer time ends, the clock shows an hour twice. */
-static void put_moment(struct strbuf *out, const char *option, uint64_t seconds)
-{
-	uint64_t ns = seconds * NSEC_PER_SEC, hour_ns = 3600 * NSEC_PER_SEC;
-
-	if (streq(human_time(ns), human_time(ns + hour_ns)) ||
-	    streq(human_time(ns), human_time(sub_u64(ns, hour_ns))))
-		strbuf_printf(out, " %s @%" PRIu64, option, seconds);
-	else
-		strbuf_printf(out, " %s '%s'", option, human_time(ns));
-}
-
-/* A report takes the snapshots that enclose its times, so these are rounded inwards. */
-static char *command_for(const struct history_state *state, const struct episode *episode)
-{
-	uint64_t from = episode->from_ns / NSEC_PER_SEC, to = episode->to_ns / NSEC_PER_SEC;
-	struct strbuf command = STRBUF_INIT;
-	bool roomy = from + 1 < to;
-
-	strbuf_printf(&command, "taskwhy report%s", state->scope);
-	if (episode->from_ns) {
-		put_moment(&command, "--from", from + roomy);
-		put_moment(&command, "--to", to + !roomy);
-	}
-	strbuf_puts(&command, state->files);
-	return strbuf_detach(&command);
-}
-
 static void add_episode(struct history *history, struct incident *incident)
 {
 	struct episode *episode = vec_push(&history->episodes, xzalloc(sizeof(*episode)));
+	char *source = history_source(history, incident->from_ns, incident->to_ns);
 	const struct finding *other;
 
 	episode->start_ns = incident->start_ns;
@@ -145,7 +150,8 @@ static void add_episode(struct history *history, struct incident *incident)
 	episode->cause = incident->finding_cause;
 	episode->from_ns = incident->from_ns;
 	episode->to_ns = incident->to_ns;
-	episode->command = command_for(history->state, episode);
+	episode->command = xasprintf("taskwhy report%s%s", history->state->scope, source);
+	free(source);
 	if ((episode->from_ns < incident->finding_from_ns ||
 	     episode->to_ns > incident->finding_to_ns) && !rediagnose(history, incident))
 		vec_push(&episode->remarks,

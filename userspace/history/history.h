@@ -48,6 +48,12 @@ int history_add(void *history, struct snapshot *snapshot, struct error *error);
 void history_finish(struct history *history);
 void history_free(struct history *history);
 
+/*
+ * The words, each after a space, that make a report read the recording between the
+ * snapshots of these times, or all of it if @from_ns is 0. Free them.
+ */
+char *history_source(const struct history *history, uint64_t from_ns, uint64_t to_ns);
+
 /* Whether a report on all of @history would understate @episode. */
 static inline bool episode_is_diluted(const struct history *history,
 				      const struct episode *episode)

@@ -24,6 +24,7 @@ struct window *window_new(const struct filter *filter)
 	window->pid = filter_sole_pid(window->filter);
 	if (filter_narrows(window->filter))
 		window->scope = window->pid ? SCOPE_PID : SCOPE_CHOSEN;
+	window->source = "";
 	window->given = snapshot_new();
 	window->state = xzalloc(sizeof(*window->state));
 	window->state->point_stride = 1;

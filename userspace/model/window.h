@@ -152,6 +152,11 @@ struct window {
 	uint64_t start_ns;		/* since 1970 */
 	uint64_t ns;			/* the length: a command's wall time */
 	bool recorded;			/* it was read from files */
+	/*
+	 * The words, each after a space, that make another report read this part of the
+	 * recording; or "". Whoever sets it frees it.
+	 */
+	const char *source;
 	char *host, *kernel;
 	unsigned int nr_cpus;
 

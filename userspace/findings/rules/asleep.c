@@ -222,7 +222,7 @@ static void point_to_child(struct inquiry *inquiry, struct finding *finding)
 	finding_evidence(finding, "its most active child, %s, was at work for %s",
 			 process_label(best), human_ns(most_ns));
 	finding_advice(finding, "Its children do the work, so ask about them.");
-	finding_offer(finding, "taskwhy report --tree %d", window->pid);
+	finding_offer(finding, "taskwhy report --tree %d%s", window->pid, window->source);
 }
 
 void idle_rule(struct inquiry *inquiry)

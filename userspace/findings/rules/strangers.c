@@ -40,7 +40,8 @@ static void advise_on_task(struct finding *finding, const struct window *window,
 		finding_advice(finding, "It is another user's, so show this to its owner or the admin.");
 	} else if (rival->pid && !(rival->process && rival->process->exited)) {
 		finding_advice(finding, "See what it does.");
-		finding_offer(finding, "taskwhy report -p %" PRIu64, rival->pid);
+		finding_offer(finding, "taskwhy report -p %" PRIu64 "%s", rival->pid,
+			      window->source);
 	}
 	strbuf_release(&spare);
 }

@@ -272,7 +272,7 @@ bool say_chain_advice(struct inquiry *inquiry, struct finding *finding,
 		return true;
 	}
 	if (root->relay) {
-		say_relay_advice(finding, chain);
+		say_relay_advice(inquiry, finding, chain);
 		return true;
 	}
 	if (address_behind(root)) {
@@ -295,7 +295,8 @@ bool say_chain_advice(struct inquiry *inquiry, struct finding *finding,
 			       "Find out why it sleeps while another waits for it.");
 	} else if (process->pid && !process->exited) {
 		finding_advice(finding, "See where its time goes.");
-		finding_offer(finding, "taskwhy report -p %d", process->pid);
+		finding_offer(finding, "taskwhy report -p %d%s", process->pid,
+			      inquiry->window->source);
 	}
 	return true;
 }

@@ -35,7 +35,7 @@ struct party *party_behind(const struct chain *chain)
 	return end_party(&chain->links[chain->count], proxy->relay->wait.target, proxy->ns);
 }
 
-void say_relay_advice(struct finding *finding, const struct chain *chain)
+void say_relay_advice(struct inquiry *inquiry, struct finding *finding, const struct chain *chain)
 {
 	const struct link *proxy = chain_root(chain);
 	const struct process *server = chain->links[chain->count].peer.process;
@@ -47,7 +47,8 @@ void say_relay_advice(struct finding *finding, const struct chain *chain)
 		finding_advice(finding, "Look at that server and the network to it.");
 	} else if (server->pid && !server->exited) {
 		finding_advice(finding, "See where the time of %s goes.", server->comm);
-		finding_offer(finding, "taskwhy report -p %d", server->pid);
+		finding_offer(finding, "taskwhy report -p %d%s", server->pid,
+			      inquiry->window->source);
 	}
 }
 

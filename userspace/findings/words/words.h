@@ -90,7 +90,7 @@ bool say_busy_servant(struct inquiry *inquiry, struct finding *finding, const st
 void say_relay(struct finding *finding, const struct link *link);
 /* For a chain whose root is a proxy: the server behind that, and the advice. */
 struct party *party_behind(const struct chain *chain);
-void say_relay_advice(struct finding *finding, const struct chain *chain);
+void say_relay_advice(struct inquiry *inquiry, struct finding *finding, const struct chain *chain);
 /* For a chain with a heavy client: its evidence and fields, its name, the advice. */
 void say_heavy_client(struct finding *finding, const struct chain *chain);
 struct party *party_of_client(const struct client *client);
