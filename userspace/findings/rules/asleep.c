@@ -242,7 +242,8 @@ void idle_rule(struct inquiry *inquiry)
 		return;
 	}
 	finding_summary(finding, "all its threads were asleep at once for at least %s of the time",
-			human_share(ns, least_life_ns(window)));
+			human_share(min_u64(ns, scale_u64(least_life_ns(window), 99, 100)),
+				    least_life_ns(window)));
 	report(inquiry, finding);
 	if (window->scope == SCOPE_PID)
 		point_to_child(inquiry, finding);
