@@ -16,7 +16,9 @@ static bool is_clients_wait(const struct slice *slice)
 		wait_port(wait) < FIRST_CLIENT_PORT);
 }
 
-struct vec client_losses(struct inquiry *inquiry)
+/* Among the slices of all processes in scope that pass @test, unless that is NULL. */
+static struct vec losses_in_scope(struct inquiry *inquiry, bool (*test)(const struct slice *slice),
+				  slice_key *key, unsigned int percent)
 {
 	struct vec slices = VEC_INIT, losses;
 	const struct process *process;
@@ -24,12 +26,16 @@ struct vec client_losses(struct inquiry *inquiry)
 
 	vec_for_each(process, &inquiry->processes)
 		vec_for_each(slice, &vertex_of(inquiry->graph, process)->slices)
-			if (is_clients_wait(slice))
+			if (!test || test(slice))
 				vec_push(&slices, slice);
-	losses = losses_by(inquiry->graph, &slices, by_cause_and_work,
-			   floor_ns(inquiry, FLOOR_PERCENT, FLOOR_NS));
+	losses = losses_by(inquiry->graph, &slices, key, floor_ns(inquiry, percent, FLOOR_NS));
 	vec_release(&slices);
 	return losses;
+}
+
+struct vec client_losses(struct inquiry *inquiry)
+{
+	return losses_in_scope(inquiry, is_clients_wait, by_cause_and_work, FLOOR_PERCENT);
 }
 
 uint64_t by_connection(struct graph *graph __maybe_unused, const struct slice *slice)
@@ -44,17 +50,7 @@ uint64_t by_connection(struct graph *graph __maybe_unused, const struct slice *s
 
 struct vec connection_losses(struct inquiry *inquiry, unsigned int percent)
 {
-	struct vec slices = VEC_INIT, losses;
-	const struct process *process;
-	const struct slice *slice;
-
-	vec_for_each(process, &inquiry->processes)
-		vec_for_each(slice, &vertex_of(inquiry->graph, process)->slices)
-			vec_push(&slices, slice);
-	losses = losses_by(inquiry->graph, &slices, by_connection,
-			   floor_ns(inquiry, percent, FLOOR_NS));
-	vec_release(&slices);
-	return losses;
+	return losses_in_scope(inquiry, NULL, by_connection, percent);
 }
 
 bool peer_accounts_for(struct graph *graph, const struct loss *loss)
