@@ -11,7 +11,6 @@
 #define TW_GROUP_H
 
 #include "compat/cgroups.h"
-#include "core/origin.h"
 #include "core/record.h"
 
 enum tw_detail_table {
@@ -32,6 +31,13 @@ struct tw_details {
 	u64 removals;			/* tells a reader that its row may be gone */
 	u64 rest_count;			/* unattributed */
 	u64 rest_ns;
+};
+
+#define TW_ANCESTORS 8
+
+struct tw_origin {
+	u32 cgroups;			/* tw_origin_hash() of their paths; 0 for no origin */
+	u32 ancestors[TW_ANCESTORS];	/* pids, the nearest first, and then zeros */
 };
 
 /* What makes two groups the same. Unused fields are zero. */

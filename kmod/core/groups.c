@@ -99,7 +99,7 @@ static void climb(struct tw_group_key *key, const struct tw_identity *id)
 		key->exec_id = 0;
 		memcpy(key->comm, id->comm, TASK_COMM_LEN);
 		memcpy(key->parent, id->parent, TASK_COMM_LEN);
-		key->origin = id->origin;
+		key->origin = id->descent.origin;
 	} else if (key->origin.ancestors[0]) {
 		memset(key->origin.ancestors, 0, sizeof(key->origin.ancestors));
 	} else if (key->origin.cgroups) {
@@ -139,7 +139,7 @@ static void add_ancestor(struct tw_group *group, struct tw_group *above,
 	init_group(group, &key, bucket);
 	group->record.kernel = thread->record.kernel && key.kind != TW_OWNER;
 	if (tw_has_origin(&group->record))
-		memcpy(group->cgroup_paths, id->cgroup_paths, TW_CGROUP_PATHS_SIZE);
+		memcpy(group->cgroup_paths, id->descent.cgroup_paths, TW_CGROUP_PATHS_SIZE);
 	group->children = 1;
 	tw_tree_link(&group->record, above);
 	raw_spin_lock(bucket.lock);
@@ -224,7 +224,7 @@ struct tw_group *tw_groups_join(struct tw_thread *thread, const struct tw_identi
 		.tag = id->tag,
 		.pid = thread->record.pid,
 		.exec_id = id->exec_id,
-		.origin.cgroups = id->origin.cgroups,
+		.origin.cgroups = id->descent.origin.cgroups,
 	};
 	struct bucket bucket = bucket_of(&key);
 	struct tw_group *process;

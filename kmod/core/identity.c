@@ -66,7 +66,7 @@ void tw_identity_of_stranger(struct tw_identity *id, struct task_struct *task)
 		tw_copy_comm(id->comm, task->group_leader->comm);
 	}
 	rcu_read_unlock();
-	tw_origin_of_stranger(id, task);
+	tw_origin_of_stranger(&id->descent, task, id->ppid);
 }
 
 void tw_identity_inherit(struct tw_identity *id, struct task_struct *task,
@@ -81,7 +81,7 @@ void tw_identity_inherit(struct tw_identity *id, struct task_struct *task,
 		id->owner.domain = 0;
 	}
 	id->tag = tw_tag_for(process);
-	tw_origin_inherit(id, task, from);
+	tw_origin_inherit(&id->descent, task, from);
 
 	if (task->tgid != from->record.pid) {
 		id->ppid = from->record.pid;
@@ -100,7 +100,7 @@ bool tw_identity_differs(const struct tw_identity *id, struct tw_thread *thread)
 
 	if (id->exec_id != thread->exec_id || id->tag != thread->record.tag ||
 	    id->owner.private != old->private || id->owner.domain != old->domain ||
-	    id->origin.cgroups != thread->record.into->key.origin.cgroups)
+	    id->descent.origin.cgroups != thread->record.into->key.origin.cgroups)
 		return true;
 	/* A server that borrows a uid for each request keeps its one record. */
 	return id->uniform && (id->owner.uid != old->uid ||

@@ -3,7 +3,7 @@
 #ifndef TW_IDENTITY_H
 #define TW_IDENTITY_H
 
-#include "core/thread.h"
+#include "core/origin.h"
 
 struct tw_identity {
 	struct tw_owner owner;
@@ -15,10 +15,7 @@ struct tw_identity {
 	u32 ppid;
 	char comm[TASK_COMM_LEN];
 	char parent[TASK_COMM_LEN];
-	const struct css_set *cgroups;
-	u32 cgroups_stamp;
-	const char *cgroup_paths;
-	struct tw_origin origin;
+	struct tw_descent descent;
 };
 
 /*

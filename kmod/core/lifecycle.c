@@ -42,8 +42,8 @@ static struct tw_thread *prepare(struct task_struct *task,
 	thread->cpu = task_cpu(task);
 	thread->ran_on = thread->cpu;
 	thread->cred = id->cred;
-	thread->cgroups = id->cgroups;
-	thread->cgroups_stamp = id->cgroups_stamp;
+	thread->cgroups = id->descent.cgroups;
+	thread->cgroups_stamp = id->descent.cgroups_stamp;
 	thread->exec_id = id->exec_id;
 	thread->tags_epoch = id->tags_epoch;
 	tw_args_init(&thread->saved);
@@ -53,7 +53,7 @@ static struct tw_thread *prepare(struct task_struct *task,
 						       TW_PEER_TASK;
 	thread->self.pid = task->tgid;
 	thread->self.owner = id->owner;
-	thread->self.cgroups = id->origin.cgroups;
+	thread->self.cgroups = id->descent.origin.cgroups;
 	memcpy(thread->self.comm, id->comm, TASK_COMM_LEN);
 	return thread;
 }
@@ -256,8 +256,8 @@ void tw_thread_refresh(struct tw_cpu *cpu, u64 now)
 			return;
 		}
 		thread->cred = id.cred;
-		WRITE_ONCE(thread->cgroups, id.cgroups);
-		WRITE_ONCE(thread->cgroups_stamp, id.cgroups_stamp);
+		WRITE_ONCE(thread->cgroups, id.descent.cgroups);
+		WRITE_ONCE(thread->cgroups_stamp, id.descent.cgroups_stamp);
 		thread->tags_epoch = id.tags_epoch;
 	}
 	if (memcmp(thread->record.comm, current->comm, TASK_COMM_LEN))

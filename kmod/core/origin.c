@@ -2,7 +2,7 @@
 #include <linux/jhash.h>
 
 #include "core/cpu.h"
-#include "core/identity.h"
+#include "core/origin.h"
 #include "core/quota.h"
 #include "core/stack.h"
 
@@ -21,24 +21,24 @@ u32 tw_origin_hash(const char *paths)
 }
 
 /* A node has hundreds of kernel threads, nearly all at the top: those get no origin. */
-static void read_cgroups(struct tw_identity *id, struct task_struct *task)
+static void read_cgroups(struct tw_descent *descent, struct task_struct *task)
 {
 	char *paths = tw_this_cpu()->bulk->cgroup_paths;
 
-	tw_cgroup_paths(id->cgroups, paths);
-	id->cgroup_paths = paths;
-	id->cgroups_stamp = tw_cgroups_stamp(id->cgroups);
+	tw_cgroup_paths(descent->cgroups, paths);
+	descent->cgroup_paths = paths;
+	descent->cgroups_stamp = tw_cgroups_stamp(descent->cgroups);
 	if (task->flags & PF_KTHREAD && !paths[0])
-		memset(&id->origin, 0, sizeof(id->origin));
+		memset(&descent->origin, 0, sizeof(descent->origin));
 	else
-		id->origin.cgroups = tw_origin_hash(paths);
+		descent->origin.cgroups = tw_origin_hash(paths);
 }
 
-void tw_origin_of_stranger(struct tw_identity *id, struct task_struct *task)
+void tw_origin_of_stranger(struct tw_descent *descent, struct task_struct *task, u32 ppid)
 {
-	id->cgroups = tw_task_cgroups(task);
-	id->origin.ancestors[0] = id->ppid;
-	read_cgroups(id, task);
+	descent->cgroups = tw_task_cgroups(task);
+	descent->origin.ancestors[0] = ppid;
+	read_cgroups(descent, task);
 }
 
 static bool take_turn(struct tw_quota *quota)
@@ -67,23 +67,23 @@ static bool is_named(struct tw_thread *parent)
 }
 
 /* @from is live, so the groups above it stay, and their keys and paths never change. */
-void tw_origin_inherit(struct tw_identity *id, struct task_struct *task,
+void tw_origin_inherit(struct tw_descent *descent, struct task_struct *task,
 		       struct tw_thread *from)
 {
 	const struct tw_group *program = from->record.into->record.into;
-	u32 *ancestors = id->origin.ancestors;
+	u32 *ancestors = descent->origin.ancestors;
 
-	id->origin = program->key.origin;
+	descent->origin = program->key.origin;
 	if (task->tgid != from->record.pid && is_named(from)) {
 		memmove(ancestors + 1, ancestors, (TW_ANCESTORS - 1) * sizeof(*ancestors));
 		ancestors[0] = from->record.pid;
 	}
-	id->cgroups = tw_task_cgroups(task);
-	if (id->cgroups == from->cgroups && id->origin.cgroups) {
-		id->cgroup_paths = program->cgroup_paths;
-		id->cgroups_stamp = from->cgroups_stamp;
+	descent->cgroups = tw_task_cgroups(task);
+	if (descent->cgroups == from->cgroups && descent->origin.cgroups) {
+		descent->cgroup_paths = program->cgroup_paths;
+		descent->cgroups_stamp = from->cgroups_stamp;
 	} else {
-		read_cgroups(id, task);
+		read_cgroups(descent, task);
 	}
 }
 

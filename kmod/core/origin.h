@@ -7,28 +7,25 @@
 #ifndef TW_ORIGIN_H
 #define TW_ORIGIN_H
 
-#include <linux/types.h>
+#include "core/thread.h"
 
-#define TW_ANCESTORS 8
-
-struct tw_origin {
-	u32 cgroups;			/* tw_origin_hash() of their paths; 0 for no origin */
-	u32 ancestors[TW_ANCESTORS];	/* pids, the nearest first, and then zeros */
+/* An origin, with what it was read from. */
+struct tw_descent {
+	struct tw_origin origin;
+	const struct css_set *cgroups;
+	u32 cgroups_stamp;
+	const char *cgroup_paths;
 };
-
-struct tw_identity;
-struct tw_thread;
-struct task_struct;
 
 /* Never 0. @paths are as tw_cgroup_paths() gives them. */
 u32 tw_origin_hash(const char *paths);
 
 /*
- * These fill in the origin of @id, whose ppid is set, as tw_identity_of_stranger()
- * and tw_identity_inherit() do the rest. Interrupts must stay off while @id is in use.
+ * For a task with no record to go by, and for the task of the record @from or its
+ * new child. Interrupts must stay off while @descent is in use.
  */
-void tw_origin_of_stranger(struct tw_identity *id, struct task_struct *task);
-void tw_origin_inherit(struct tw_identity *id, struct task_struct *task,
+void tw_origin_of_stranger(struct tw_descent *descent, struct task_struct *task, u32 ppid);
+void tw_origin_inherit(struct tw_descent *descent, struct task_struct *task,
 		       struct tw_thread *from);
 
 /*

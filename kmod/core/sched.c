@@ -8,6 +8,7 @@
 #include "core/events.h"
 #include "core/ledger.h"
 #include "core/lifecycle.h"
+#include "core/origin.h"
 #include "core/state.h"
 #include "core/untimed.h"
 #include "core/waits.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of programs' cgroups and ancestors, and of threads that have left theirs. */
+#include "core/origin.h"
 #include "tables/format.h"
 
 static const struct tw_column origins_columns[] = {
