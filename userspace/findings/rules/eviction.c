@@ -59,7 +59,9 @@ static void examine(struct inquiry *inquiry, const struct loss *loss)
 	users = disk_users_of(inquiry->graph, loss->process, loss_mount(inquiry->graph, loss), loss->ns);
 	if (users.culprit && users.culprit != program_of(inquiry->graph, evictor.process))
 		return;
-	finding = loss_finding(inquiry, loss->largest->kind == WAIT_FAULT ? loss->row->id : "evicted", loss);
+	finding = loss_finding(inquiry, "evicted", loss);
+	if (loss->largest->kind == WAIT_FAULT)
+		finding->id = loss->row->id;
 	chain_follow(&chain, inquiry->graph, loss);
 	/* With a culprit, the row's words look for no other. */
 	finding_blame(finding, party_of_process(evictor.process, loss->ns));

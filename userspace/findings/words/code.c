@@ -294,8 +294,9 @@ static const char *lack_of(const struct finding *finding, const struct slice *sl
 	if (streq(finding->id, "asleep") && slice->wait &&
 	    (slice->kind == WAIT_TIMER || slice->kind == WAIT_THREAD))
 		return "the code that waits";
+	/* A known cause with a command of its own needs no more looking. */
 	if (patterns_match("system-time futex-storm", finding->id) && !finding->observation &&
-	    *slice->call)
+	    *slice->call && !slice->row->command)
 		return streq(slice->call, "page_fault") ? "the code that faults" :
 							  "the code that makes the calls";
 	return NULL;
