@@ -157,6 +157,13 @@ static uint64_t overlap_ns(const struct stall *a, const struct stall *b)
 		       max_u64(a->start_ns, b->start_ns));
 }
 
+static bool is_one_wait(const struct question *question)
+{
+	const struct stall *longest = question->lengths.longest;
+
+	return longest && reaches(longest->inside_ns, MOSTLY_PERCENT, question->span_ns);
+}
+
 /* The part of the peer's waits @activity that may have caused those in @question. */
 static uint64_t coinciding_ns(const struct question *question, const struct loss *activity)
 {
@@ -164,8 +171,7 @@ static uint64_t coinciding_ns(const struct question *question, const struct loss
 	struct lengths lengths = lengths_of(activity);
 	uint64_t ns = activity->ns;
 
-	if (longest && lengths.longest && reaches(longest->inside_ns, MOSTLY_PERCENT,
-						  question->span_ns) &&
+	if (is_one_wait(question) && lengths.longest &&
 	    reaches(lengths.stalls_ns, MOSTLY_PERCENT, activity->ns)) {
 		uint64_t common_ns = 0;
 
@@ -229,6 +235,9 @@ static uint64_t explained_ns(const struct question *question, const struct link 
 		if (link->peer.thread)
 			ns = ledger_busy_ns(&link->peer.thread->usage.ledger);
 		serial_ns = alone ? ns : busiest_thread_ns(activity);
+		/* Threads queue side by side, so their time does not add up within one wait. */
+		if (is_one_wait(question))
+			ns = min_u64(ns, max_u64(serial_ns, activity->cpu_ns));
 	} else if (is_stuck(slice)) {
 		serial_ns = ns = coinciding_ns(question, activity);
 	} else if (keeps_from_answering(link, activity)) {
