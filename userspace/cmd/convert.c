@@ -26,9 +26,20 @@ static const char help[] =
 
 enum { OPTION_COMPACT = 0x130 };
 
-static int take(void *recorder, struct snapshot *snapshot, struct error *error)
+struct conversion {
+	const char *path;
+	enum recording_format format;
+	struct recorder *recorder;
+};
+
+/* The file is made only once there is something to put in it. */
+static int take(void *context, struct snapshot *snapshot, struct error *error)
 {
-	return recorder_add(recorder, snapshot, error) ? -1 : 0;
+	struct conversion *to = context;
+
+	if (!to->recorder)
+		to->recorder = recorder_open(to->path, to->format, 0, error);
+	return !to->recorder || recorder_add(to->recorder, snapshot, error) ? -1 : 0;
 }
 
 /* Writing would empty it before it had been read. */
@@ -58,29 +69,28 @@ int convert_main(int argc, char **argv)
 		{ "to", required_argument, NULL, OPTION_TO },
 		{ NULL, 0, NULL, 0 }
 	};
-	enum recording_format format = FORMAT_PLAIN;
+	struct conversion to = { .format = FORMAT_PLAIN };
 	struct input input = { .duration_ns = 0 };
 	struct vec notes = VEC_INIT;
-	struct sink sink = { .take = take, .notes = &notes };
-	const char *path = NULL, *note;
+	struct sink sink = { .take = take, .context = &to, .notes = &notes };
+	const char *note;
 	char *const *paths;
 	struct error error;
 	int option;
 
 	while ((option = next_option(argc, argv, "o:", options, help)) != -1) {
 		if (option == 'o')
-			path = optarg;
+			to.path = optarg;
 		else if (!input_option(&input, option))
-			format = FORMAT_COMPACT;
+			to.format = FORMAT_COMPACT;
 	}
-	if (!path || (optind == argc && !input.selection.from && !input.selection.to))
+	if (!to.path || (optind == argc && !input.selection.from && !input.selection.to))
 		die("convert needs two files, as in 'taskwhy convert -o plain.tw compact.tw'");
 	paths = input_recordings(&input, argv + optind);
-	refuse_own_input(path, paths);
+	refuse_own_input(to.path, paths);
 
-	sink.context = recorder_open(path, format, 0, &error);
-	if (!sink.context || excerpt_read(paths, &input.selection, &sink, &error) ||
-	    recorder_close(sink.context, &error))
+	if (excerpt_read(paths, &input.selection, &sink, &error) ||
+	    recorder_close(to.recorder, &error))
 		die("%s", error.text);
 	vec_for_each(note, &notes)
 		complain("%s", note);
