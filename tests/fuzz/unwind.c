@@ -5,6 +5,7 @@
  * names of bounded length, and leave tables that a recording can hold.
  */
 #include <dlfcn.h>
+#include <elf.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -25,7 +26,8 @@
 #define NR_STACKS	8
 
 /* The library is zlib, and is mapped from @base on. */
-static char intact[MAX_LIBRARY], *base;
+static _Alignas(Elf64_Ehdr) char intact[MAX_LIBRARY];
+static char *base;
 static size_t library_size, crc32_offset;
 
 /* No reporter watches this process. */
@@ -64,6 +66,17 @@ static size_t damage(char *bytes, int count)
 	return !count || random() % 16 ? library_size : 1 + random() % library_size;
 }
 
+/* As the loader did before the damage. A segment's address may differ from its offset. */
+static void load_segments(const char *bytes)
+{
+	const Elf64_Ehdr *header = (const void *)intact;
+	const Elf64_Phdr *segment = (const void *)(intact + header->e_phoff);
+
+	for (int i = 0; i < header->e_phnum; i++, segment++)
+		if (segment->p_type == PT_LOAD)
+			memcpy(base + segment->p_vaddr, bytes + segment->p_offset, segment->p_filesz);
+}
+
 /* With another file's inode, the library has to be read from memory. */
 static struct target *map_library(char *path, int nr_damages, bool from_memory)
 {
@@ -78,7 +91,7 @@ static struct target *map_library(char *path, int nr_damages, bool from_memory)
 
 	require(fd >= 0 && write(fd, bytes, size) == (ssize_t)size && !fstat(fd, &status));
 	close(fd);
-	memcpy(base, bytes, library_size);
+	load_segments(bytes);
 	library.dev = false_inode--;
 	library.inode = from_memory ? false_inode : status.st_ino;
 	target->has_maps = true;
