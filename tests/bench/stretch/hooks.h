@@ -18,6 +18,9 @@
 unsigned long stretch_begin(const char *where);
 void stretch_end(unsigned long flags);
 
+/* A field of TIME_WAIT sockets, and a name in the module. */
+#undef tw_node
+
 #undef local_irq_disable
 #undef local_irq_enable
 #undef local_irq_save
