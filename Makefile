@@ -5,7 +5,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 STATIC_PREFIX ?= /usr/local
 
-.PHONY: all module reporter static clean demo test lint
+.PHONY: all module reporter static clean demo test test-all lint
 
 all: module reporter
 
@@ -55,6 +55,9 @@ demo:
 
 test:
 	@tests/run $(if $(KERNEL),--kernel $(KERNEL)) $(SUITE)
+
+test-all:
+	@tests/run --all $(SUITE)
 
 lint:
 	@.ci/lint $(FILES)
