@@ -61,6 +61,8 @@
 #define REQUEST_BYTES		(128 * 1024)
 /* A disk that moves less than this, with its requests so counted, has no heavy user. */
 #define HEAVY_BYTES_PER_SECOND	(512 * 1024)
+/* One that moves this much for a single writer does the work of a bulk copy. */
+#define BULK_BYTES_PER_SECOND	(2 * 1024 * 1024)
 /* A wait was not at the disk if all its requests took less than this share of it. */
 #define AT_DISK_PERCENT		25
 /* Waits for a disk are slow from this length; replies from these, */

@@ -14,6 +14,8 @@ provoke()
 	start appd fileio count /mnt/0/counters.dat
 	sleep 1
 	observe 5
+	stop "$pid"
+	observe 4 control
 }
 
 judge()
@@ -25,6 +27,8 @@ judge()
 	expect summary 'page faults on /mnt/0/counters\.dat' 'of the traffic on vda'
 	advises 'Slow agentd down' tmpfs
 
-	report main -p "$spared"
-	expect_nothing spared
+	report control
+	expect_nothing spared agentd
+	first_observation
+	expect_victim agentd "$agentd"
 }

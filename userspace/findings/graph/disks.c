@@ -9,6 +9,16 @@ static bool is_crowded(const struct window *window, size_t row, uint64_t waited_
 		       waited_ns);
 }
 
+bool keeps_disk_full(const struct window *window, const struct mount *mount, uint64_t bytes)
+{
+	size_t row = disk_find(window, mount->dev);
+
+	return reaches(disk_growth(window, row, "busy_ns"),
+		       is_crowded(window, row, window->ns) ? MOSTLY_PERCENT : NEARLY_ALL_PERCENT,
+		       window->ns) &&
+	       reaches(bytes, MOSTLY_PERCENT, disk_growth(window, row, "bytes"));
+}
+
 /* Under a narrow scope, one program is two: in it and out of it. */
 static bool is_own(struct graph *graph, const struct disk_share *share,
 		   const struct process *victim)

@@ -16,6 +16,8 @@ struct disk_users {
 	const struct program *culprit;
 };
 
+/* Whether the disk of @mount had little time to spare, and @bytes are most of what it moved. */
+bool keeps_disk_full(const struct window *window, const struct mount *mount, uint64_t bytes);
 /* Who was in the way of @victim, which waited @waited_ns for the disk of @mount. */
 struct disk_users disk_users_of(struct graph *graph, const struct process *victim,
 				const struct mount *mount, uint64_t waited_ns);

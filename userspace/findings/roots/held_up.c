@@ -51,6 +51,10 @@ static bool counts(const struct inquiry *inquiry, const struct traced *traced)
 
 	if (inquiry->insist || loss->row->at_any_cost || has_stalled(&traced->lengths))
 		return true;
+	/* No program expects a store to block, so it may have stopped all its threads for that. */
+	if (streq(loss->row->id, "mapped-write") && traced->lengths.typical_ns >= SLOW_REPLY_NS &&
+	    reaches(loss->ns, 1, inquiry->window->ns))
+		return true;
 	/* Among many busy threads, one that does nothing but wait may be the limit. */
 	if (loss->largest->kind != WAIT_LOCK && !work->is_job &&
 	    loss->victims.count == 1 && reaches(loss->ns, NEARLY_ALL_PERCENT, inquiry->window->ns) &&
@@ -116,13 +120,39 @@ static bool is_slow_reply(const struct inquiry *inquiry, const struct traced *tr
 	       lengths->nr_waiting >= STUCK_THREADS;
 }
 
+/*
+ * A program that does nothing but write in bulk goes at the pace of its disk, however
+ * fast that is. On a node that is no problem, until another task waits behind it.
+ */
+static bool is_bulk_writer(const struct inquiry *inquiry, const struct traced *traced)
+{
+	const struct window *window = inquiry->window;
+	const struct process *process = traced->loss->process;
+	uint64_t ns = 0, written = process->usage.io.write_bytes;
+	const struct wait_row *wait;
+
+	if (window->scope != SCOPE_NODE || process->nr_threads > 1 || traced->users.culprit ||
+	    !(traced->loss->row->shows & SHOW_DISK) || traced->lengths.typical_ns >= HUNG_NS ||
+	    per_second(window, written) < BULK_BYTES_PER_SECOND)
+		return false;
+	vec_for_each(wait, &process->usage.waits) {
+		const struct call *call = usage_call(&process->usage, wait->call);
+
+		if (call && call_bytes_each(call) >= LARGE_CALL_BYTES &&
+		    stack_has(wait->stack, "balance_dirty_pages*"))
+			ns += wait->blocked_ns;
+	}
+	return reaches(ns, MOSTLY_PERCENT, window->ns) &&
+	       keeps_disk_full(window, loss_mount(inquiry->graph, traced->loss), written);
+}
+
 static bool is_problem(const struct inquiry *inquiry, const struct traced *traced)
 {
 	const struct loss *loss = traced->loss;
 	const struct slice *slice = loss->largest;
 	bool stalled = has_stalled(&traced->lengths);
 
-	if (inquiry->insist || loss->row->observation)
+	if (inquiry->insist || loss->row->observation || is_bulk_writer(inquiry, traced))
 		return false;
 	if (slice->kind == WAIT_KERNEL && loss->row->shows & SHOW_DISK)
 		return stalled || traced->lengths.typical_ns >= SLOW_DISK_NS || dominates(loss);
