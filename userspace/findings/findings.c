@@ -14,6 +14,7 @@ static void (*const stages[])(struct inquiry *) = {
 	io_limit_rule,
 	eviction_rule,
 	known_cpu_losses,
+	snapshot_fork_rule,
 	oom_rule,
 	short_lived_rule,
 	futex_storm_rule,

@@ -70,6 +70,7 @@ void lost_packets_rule(struct inquiry *inquiry);
 void small_window_rule(struct inquiry *inquiry);
 void dropped_datagrams_rule(struct inquiry *inquiry);
 void io_limit_rule(struct inquiry *inquiry);
+void snapshot_fork_rule(struct inquiry *inquiry);
 void eviction_rule(struct inquiry *inquiry);
 void java_queue_rule(struct inquiry *inquiry);
 void semaphore_rule(struct inquiry *inquiry);

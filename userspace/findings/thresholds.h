@@ -122,6 +122,10 @@
 #define MAX_LINKS		32
 #define MAX_CHAINS		100
 
+/* A server forks for a snapshot if each fork takes this long; that counts from this share. */
+#define SNAPSHOT_FORK_NS	(5 * NSEC_PER_MSEC)
+#define SNAPSHOT_PERCENT	2
+
 /* A program comes and goes if this many of its processes began. */
 #define PASSING_PROCESSES	4
 /* A process is short-lived below this CPU time, and a storm from this rate. */
