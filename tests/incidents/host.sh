@@ -27,13 +27,14 @@ all_cases()
 #                          clock. "make test" only replays such a case
 #   servers                the real programs of tests/servers. "make test" only
 #                          replays such a case too
+#   costly                 "make test" only replays it, to save time
 #   glibc java             the workloads in those directories
 #   replay=no              it leaves no recording to judge again
 read_needs()
 {
 	[ -e "$case_files/$1.sh" ] || die "no case $1 in $case_files"
 	kernels=rhel6,6.12 cpus=1 icount=0 memory=640 numa=1 append='' alone=no
-	modules='' extras='' replay=yes needs='' real_disk='' servers=''
+	modules='' extras='' replay=yes needs='' real_disk='' servers='' costly=''
 	# shellcheck disable=SC1090
 	. "$case_files/$1.sh"
 	for need in $needs; do
@@ -42,8 +43,8 @@ read_needs()
 		modules=* | replay=*)
 			eval "${need%%=*}=\${need#*=}" ;;
 		alone)	alone=$1 ;;
-		servers)
-			servers=yes ;;
+		servers | costly)
+			eval "$need=yes" ;;
 		glibc | java)
 			extras="$extras $need" ;;
 		disk)	modules=$modules,loop,ext4 ;;

@@ -17,6 +17,8 @@
  *   fileio probe FILE   read random pages past the page cache, from 8 threads
  *   fileio consult FILE read a random page through the cache every 10 ms
  *   fileio uncache FILE read a page of it and drop it all from the cache, every 300 ms
+ *   fileio browse FILE  touch a random page of its mapping every millisecond
+ *   fileio churn FILE   read random pages past the page cache, from 32 threads
  *   fileio count FILE   add to counters in its mapping every 50 ms, as a JVM does
  */
 #include "workload.h"
@@ -209,11 +211,31 @@ static void *probe_pages(void *unused)
 	return unused;
 }
 
-static void probe(const char *path)
+static void probe_from(int threads, const char *path)
 {
 	probed = must(open(path, O_RDONLY | O_DIRECT), path);
-	start_threads(7, probe_pages);
+	start_threads(threads - 1, probe_pages);
 	probe_pages(NULL);
+}
+
+static void probe(const char *path)
+{
+	probe_from(8, path);
+}
+
+static void churn(const char *path)
+{
+	probe_from(32, path);
+}
+
+static void browse(const char *path)
+{
+	int fd = must(open(path, O_RDONLY), path);
+	size_t size = lseek(fd, 0, SEEK_END);
+	volatile char *pages = map(fd, size);
+
+	for (;; usleep(1000))
+		(void)pages[random() % size];
 }
 
 static void count(const char *path)
@@ -244,6 +266,7 @@ int main(int argc, char **argv)
 		{ "backup", backup }, { "probe", probe }, { "count", count },
 		{ "archive", archive }, { "log-sync", append_and_sync },
 		{ "consult", consult }, { "uncache", uncache },
+		{ "browse", browse }, { "churn", churn },
 	};
 	size_t i;
 

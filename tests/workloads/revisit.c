@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* revisit MIB: fill that much memory, then read a page of it each millisecond. */
+/*
+ * revisit MIB [busy]: fill that much memory, then read a page of it each millisecond.
+ * If "busy", it computes a little between pages, and does not sleep.
+ */
 #include "workload.h"
 
 int main(int argc, char **argv)
@@ -7,7 +10,7 @@ int main(int argc, char **argv)
 	volatile char *memory;
 	long size;
 
-	usage_unless(argc == 2 && atol(argv[1]) > 0, "MIB");
+	usage_unless(argc >= 2 && atol(argv[1]) > 0, "MIB [busy]");
 	size = atol(argv[1]) * MIB;
 	memory = map_memory(size);
 	madvise((void *)memory, size, MADV_NOHUGEPAGE);
@@ -15,6 +18,9 @@ int main(int argc, char **argv)
 	ready();
 	for (;;) {
 		(void)memory[random() % size];
-		usleep(1000);
+		if (argc > 2)
+			compute(1000);
+		else
+			usleep(1000);
 	}
 }

@@ -24,6 +24,7 @@ static void (*const collectors[])(const struct collection *collection) = {
 	collect_neighbours,
 	collect_tcp,
 	collect_peers,
+	collect_udp_port,
 	collect_resident,
 	collect_limits,
 	collect_semaphores,

@@ -60,6 +60,7 @@ void collect_memory_limits(const struct collection *collection);
 void collect_mounts(const struct collection *collection);
 void collect_neighbours(const struct collection *collection);
 void collect_peers(const struct collection *collection);
+void collect_udp_port(const struct collection *collection);
 void collect_resident(const struct collection *collection);
 void collect_limits(const struct collection *collection);
 void collect_semaphores(const struct collection *collection);

@@ -31,6 +31,8 @@ static void (*const stages[])(struct inquiry *) = {
 	delayed_ack_rule,
 	transit_rule,
 	wait_losses,
+	paging_rule,
+	tied_memory_rule,
 	java_queue_rule,
 	semaphore_rule,
 	steal_rule,

@@ -72,6 +72,8 @@ void dropped_datagrams_rule(struct inquiry *inquiry);
 void io_limit_rule(struct inquiry *inquiry);
 void snapshot_fork_rule(struct inquiry *inquiry);
 void eviction_rule(struct inquiry *inquiry);
+void paging_rule(struct inquiry *inquiry);
+void tied_memory_rule(struct inquiry *inquiry);
 void java_queue_rule(struct inquiry *inquiry);
 void semaphore_rule(struct inquiry *inquiry);
 void steal_rule(struct inquiry *inquiry);

@@ -109,6 +109,8 @@
 /* Memory is short below this share free or cached; its largest user counts from this. */
 #define SHORT_MEMORY_PERCENT	20
 #define LARGE_MEMORY_PERCENT	25
+/* A major fault costs so much more than a minor one that this share may be most of the time. */
+#define MAJOR_FAULT_PERCENT	10
 /* From so many major faults, this much read for each fault is 8 times what one can map. */
 #define READ_AROUND_FAULTS	10
 #define READ_AROUND_BYTES	(512 * 1024)

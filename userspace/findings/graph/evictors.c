@@ -31,7 +31,7 @@ static bool is_direct(const struct stack *stack)
 bool is_refetch(const struct slice *slice)
 {
 	if (streq(slice->row->id, "major-faults"))
-		return true;
+		return slice->wait;
 	return slice->wait && slice->row->shows == SHOW_DISK && slice->wait->stack &&
 	       patterns_match(CACHE_READS, slice->call) && !is_direct(slice->wait->stack) &&
 	       (stack_has(slice->wait->stack, "*lock_page*") || stack_has(slice->wait->stack, "filemap_*"));
@@ -194,7 +194,7 @@ static void find_holder(struct evictor *best, const struct window *window,
 	}
 	if (best->limited)
 		total = best->limit.value;
-	else if (reaches(spare_memory(window), SHORT_MEMORY_PERCENT, total))
+	else if (!memory_is_short(window))
 		return;
 	if (!total || !largest || streq(largest->comm, victim->comm) ||
 	    !reaches(most, LARGE_MEMORY_PERCENT, total) || !reaches(most, MOSTLY_PERCENT, all))
@@ -213,6 +213,13 @@ uint64_t spare_memory(const struct window *window)
 	return table_value_u64(meminfo, "MemFree") + table_value_u64(meminfo, "Active(file)") +
 	       table_value_u64(meminfo, "Inactive(file)") +
 	       table_value_u64(meminfo, "SReclaimable");
+}
+
+bool memory_is_short(const struct window *window)
+{
+	uint64_t total = table_value_u64(window_facts(window, "meminfo"), "MemTotal");
+
+	return total && !reaches(spare_memory(window), SHORT_MEMORY_PERCENT, total);
 }
 
 struct evictor memory_rival_of(struct graph *graph, const struct process *victim)

@@ -29,6 +29,7 @@ struct evictor {
 
 /* The bytes that are free or can be taken from the cache. */
 uint64_t spare_memory(const struct window *window);
+bool memory_is_short(const struct window *window);
 /* The bytes that the kernel reclaimed within the window. */
 uint64_t reclaimed_bytes(const struct window *window);
 /* Whether @slice waits for pages from a disk: in a major fault, or a read through the cache. */

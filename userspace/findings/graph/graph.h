@@ -17,6 +17,8 @@ struct vertex {
 	struct vec slices;
 	/* All but idle sleep: on a CPU, in the queue, or held up. */
 	uint64_t working_ns;
+	bool has_patron_work;		/* @patron_work has been looked for */
+	const struct program *patron_work;	/* see work_served_by() */
 	bool has_stalls;		/* its slices have been given theirs */
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which processes are one program or one job, and who is a stranger to whom. */
-#include "findings/graph/graph.h"
+#include "findings/graph/servants.h"
 
 /* One program in two jobs is two, whose processes are strangers to each other. */
 static uint64_t program_key(const struct process *beside, unsigned int uid, const char *comm)
@@ -170,6 +170,8 @@ enum rival_kind rival_of(struct graph *graph, const struct process *victim,
 		return RIVAL_SELF;
 
 	holder = window_culprit(graph->window, culprit);
+	if (holder && holder->kthread && work_served_by(graph, holder) == own)
+		return RIVAL_PARTNER;
 	if (streq(culprit->kind, "kthread"))
 		return carries_traffic(graph, holder) && has_traffic(graph, own) ?
 		       RIVAL_PARTNER : RIVAL_STRANGER;

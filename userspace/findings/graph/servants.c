@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
 #include "findings/graph/peers.h"
 #include "findings/graph/servants.h"
+#include "model/devices.h"
+
+#define LOOP_MAJOR	"7"
 
 const struct mechanism *duty_row(struct graph *graph, const struct process *kthread)
 {
@@ -13,8 +18,27 @@ const struct mechanism *duty_row(struct graph *graph, const struct process *kthr
 	return largest ? largest->row : NULL;
 }
 
-static uint64_t part_of(const struct process *process, const struct process *servant,
-			enum patronage how)
+/* RHEL 6 has no loop device in /proc/diskstats. A worker may serve any of them. */
+static uint64_t loop_bytes(const struct window *window, const struct process *process,
+			   const struct process *servant)
+{
+	const struct disk_requests *requests;
+	char dev[32] = LOOP_MAJOR ":*";
+	uint64_t bytes = 0;
+	unsigned int number;
+
+	if (sscanf(servant->comm, "loop%u", &number) == 1)
+		snprintf(dev, sizeof(dev), LOOP_MAJOR ":%u", number);
+	vec_for_each(requests, &process->usage.requests)
+		if (!streq(requests->op, "discard") &&
+		    (patterns_match(dev, requests->dev) ||
+		     streq(disk_name(window, requests->dev), servant->comm)))
+			bytes += requests->bytes;
+	return bytes;
+}
+
+static uint64_t part_of(const struct window *window, const struct process *process,
+			const struct process *servant, enum patronage how)
 {
 	const struct wait_row *wait;
 	uint64_t count = 0;
@@ -22,6 +46,8 @@ static uint64_t part_of(const struct process *process, const struct process *ser
 	switch (how) {
 	case PATRON_DIRTIED:
 		return io_written_bytes(&process->usage.io);
+	case PATRON_SUBMITTED:
+		return loop_bytes(window, process, servant);
 	case PATRON_WAITED:
 		vec_for_each(wait, &process->usage.waits)
 			count += was_served_by(wait, servant) ? wait->count : 0;
@@ -48,7 +74,7 @@ static struct patron weigh(struct graph *graph, const struct process *servant,
 
 		vec_for_each(process, &program->processes) {
 			uint64_t part = program->is_job || process->kthread ? 0 :
-					part_of(process, servant, how);
+					part_of(graph->window, process, servant, how);
 
 			sum += part;
 			if (part > most) {
@@ -69,14 +95,32 @@ static struct patron weigh(struct graph *graph, const struct process *servant,
 	    !reaches(best.part, how == PATRON_WAITED ? NEARLY_ALL_PERCENT : MOSTLY_PERCENT,
 		     best.all) ||
 	    per_second(graph->window, best.part) <
-	    (how == PATRON_DIRTIED ? HEAVY_BYTES_PER_SECOND : TRAFFIC_PER_SECOND))
+	    (how <= PATRON_SUBMITTED ? HEAVY_BYTES_PER_SECOND : TRAFFIC_PER_SECOND))
 		best.process = NULL;
 	return best;
+}
+
+/* Whether it is mostly dirty pages that kernel threads pass to @servant, as @how counts. */
+static bool serves_write_back(const struct window *window, const struct process *servant,
+			      enum patronage how)
+{
+	const struct process *process;
+	uint64_t flushed = 0, all = 0;
+
+	vec_for_each(process, &window->everyone) {
+		uint64_t part = part_of(window, process, servant, how);
+
+		all += part;
+		if (process->kthread && (how == PATRON_SUBMITTED || starts_with(process->comm, "flush-")))
+			flushed += part;
+	}
+	return flushed && reaches(flushed, MOSTLY_PERCENT, all);
 }
 
 struct patron patron_of(struct graph *graph, const struct process *servant,
 			const struct mechanism *row)
 {
+	enum patronage how = PATRON_WOKE;
 	struct patron patron;
 
 	/* The programs are found when first asked for. */
@@ -84,6 +128,27 @@ struct patron patron_of(struct graph *graph, const struct process *servant,
 	/* Whoever waits for write-back need not be who made it necessary. */
 	if (row->shows & SHOW_DIRTY)
 		return weigh(graph, servant, PATRON_DIRTIED);
-	patron = weigh(graph, servant, PATRON_WOKE);
-	return patron.process ? patron : weigh(graph, servant, PATRON_WAITED);
+	/* A bulk writer wakes the thread seldom, and a reader of single blocks each time. */
+	if (starts_with(servant->comm, "loop") || starts_with(row->frames ?: "", "loop_"))
+		how = snapshot_table(graph->window->last, "requests") ? PATRON_SUBMITTED : how;
+	if (serves_write_back(graph->window, servant, how))
+		return weigh(graph, servant, PATRON_DIRTIED);
+	patron = weigh(graph, servant, how);
+	return patron.process || how == PATRON_SUBMITTED ? patron :
+							   weigh(graph, servant, PATRON_WAITED);
+}
+
+const struct program *work_served_by(struct graph *graph, const struct process *kthread)
+{
+	struct vertex *vertex = vertex_of(graph, kthread);
+
+	if (!vertex->has_patron_work) {
+		const struct mechanism *row = duty_row(graph, kthread);
+		const struct process *patron = is_service(row) ?
+					       patron_of(graph, kthread, row).process : NULL;
+
+		vertex->patron_work = patron ? work_of(graph, patron) : NULL;
+		vertex->has_patron_work = true;
+	}
+	return vertex->patron_work;
 }

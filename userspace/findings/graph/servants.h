@@ -7,6 +7,7 @@
 
 enum patronage {
 	PATRON_DIRTIED,			/* bytes that it wrote to the page cache */
+	PATRON_SUBMITTED,		/* bytes that it moved on the thread's device */
 	PATRON_WAITED,			/* its waits in state D that the thread ended */
 	PATRON_WOKE,			/* the thread's sleeps that it ended */
 };
@@ -23,6 +24,9 @@ const struct mechanism *duty_row(struct graph *graph, const struct process *kthr
 /* For whom @servant did the work of @row. */
 struct patron patron_of(struct graph *graph, const struct process *servant,
 			const struct mechanism *row);
+
+/* The program or job for which @kthread mostly ran, or NULL. */
+const struct program *work_served_by(struct graph *graph, const struct process *kthread);
 
 static inline bool is_service(const struct mechanism *row)
 {

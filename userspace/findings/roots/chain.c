@@ -272,12 +272,23 @@ static bool reader_waits_too(const struct link *link)
 	       wait_on(activity->largest->wait, "tcp") && loss_waits(activity) >= TRANSIT_WAITS;
 }
 
+/* Activities are ranked by the whole process's time, but one thread held a kernel's lock. */
+static bool holder_slept_longer(const struct link *link, const struct loss *activity)
+{
+	return link->from->row->shows & SHOW_HOLDER && link->peer.thread && link_is_busy(link) &&
+	       is_stuck(activity->largest) &&
+	       min_u64(activity->ns, link->peer.thread->usage.ledger.d_ns) >
+	       ledger_busy_ns(&link->peer.thread->usage.ledger);
+}
+
 /* Whether @activity, which explains @ns of the wait, is a better account than the link has. */
 static bool explains_better(const struct link *link, const struct question *question,
 			    const struct loss *activity, uint64_t ns)
 {
 	/* What it had to do comes before the sleep that it chose. */
 	if (ns > link->ns || (ns && ns == link->ns && is_idle(link->activity->largest)))
+		return true;
+	if (ns && ns == link->ns && holder_slept_longer(link, activity))
 		return true;
 	/* Those that one event wakes together then queue for a CPU, behind one another. */
 	return link_is_busy(link) && is_stuck(activity->largest) &&

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "findings/roots/clients.h"
+#include "findings/roots/fold.h"
 #include "findings/roots/transport.h"
 #include "findings/words/words.h"
 
@@ -269,6 +270,7 @@ static void blame_disk_user(struct inquiry *inquiry, struct finding *finding,
 	if (ns >= FLOOR_NS)
 		finding_evidence(finding, "%s itself waited %s for its I/O", user->process->comm,
 				 human_ns(ns));
+	fold_io_work(inquiry, finding, user->program);
 }
 
 /* All who wait behind one user of one disk make one finding. */
@@ -360,10 +362,29 @@ static void join_middles(struct finding *finding, const struct traced *front, co
 			loss_join(finding, traced->loss);
 }
 
+/* A wait for a disk that is brief by itself stops others if it keeps a lock from them. */
+static bool locks_out_others(const struct inquiry *inquiry, const struct traced *holder,
+			     const struct vec *all)
+{
+	const struct traced *traced;
+
+	if (inquiry->insist || holder->loss->row->observation || !(holder->loss->row->shows & SHOW_DISK))
+		return false;
+	vec_for_each(traced, all) {
+		const struct loss *activity = traced->chain.count ? traced->chain.links[0].activity : NULL;
+
+		if (activity && traced->loss->row->shows & SHOW_HOLDER &&
+		    reaches(traced->loss->ns, OBSERVED_PERCENT, inquiry->window->ns) &&
+		    activity->largest == holder->loss->largest)
+			return true;
+	}
+	return false;
+}
+
 static void conclude(struct inquiry *inquiry, struct traced *traced, const struct vec *all)
 {
 	const struct loss *loss = traced->loss;
-	bool problem = is_problem(inquiry, traced);
+	bool problem = is_problem(inquiry, traced) || locks_out_others(inquiry, traced, all);
 	struct finding *finding;
 
 	if (join_root(inquiry, traced, problem) || (problem && join_heavy_reader(inquiry, loss, all)))

@@ -4,6 +4,7 @@
  * before the rules for disks and for reclaim, as the other's own waits and reclaim
  * are symptoms, though they are often larger than the victim's loss.
  */
+#include "findings/roots/fold.h"
 #include "findings/words/words.h"
 
 static uint64_t by_refetch(struct graph *graph, const struct slice *slice)
@@ -39,6 +40,11 @@ static void take_pressure(struct inquiry *inquiry, struct finding *finding, cons
 	if (ns >= FLOOR_NS)
 		finding_evidence(finding, "%s also spent %s reclaiming memory", loss->process->comm,
 				 human_ns(ns));
+	ns = 0;
+	vec_for_each(victim, &loss->victims)
+		ns += take_symptoms(inquiry, finding, victim->process, is_paging_work);
+	if (ns >= FLOOR_NS)
+		finding_evidence(finding, "page faults took a further %s of CPU time", human_ns(ns));
 	vec_for_each(process, &program_of(inquiry->graph, evictor)->processes)
 		take_symptoms(inquiry, finding, process, is_taking_pages);
 	vec_for_each(process, &inquiry->processes)

@@ -2,6 +2,7 @@
 /* Other work takes the CPU. Each culprit makes one finding, with all its victims. */
 #include <stdlib.h>
 
+#include "findings/graph/servants.h"
 #include "findings/rules/queue.h"
 
 /* The policy is seen only of a task that was runnable at a snapshot. */
@@ -98,10 +99,34 @@ static uint64_t narrow_to_strangers(struct graph *graph, struct queue *queue)
 	return all_ns - ns;
 }
 
+/* The work on whose account @rival held the CPU, or NULL. */
+static const struct program *sponsor_of(struct graph *graph, const struct rival *rival)
+{
+	if (!rival->process)
+		return NULL;
+	return rival->kthread ? work_served_by(graph, rival->process) : work_of(graph, rival->process);
+}
+
+/* A kernel thread that works for @leader, or the task for which @leader works; or NULL. */
+static const struct rival *ally_of(struct graph *graph, const struct queue *queue,
+				   const struct rival *leader)
+{
+	const struct program *sponsor = sponsor_of(graph, leader);
+	const struct rival *rival;
+
+	vec_for_each(rival, &queue->rivals)
+		if (sponsor && rival->kind == RIVAL_STRANGER && rival->kthread != leader->kthread &&
+		    reaches(rival->ns, MENTION_PERCENT, queue->loss->ns) &&
+		    sponsor_of(graph, rival) == sponsor)
+			break;
+	return rival;
+}
+
 static struct finding *report(struct inquiry *inquiry, const struct queue *queue,
 			      const struct loss *duty)
 {
 	const struct rival *rival = queue_leader(queue, RIVAL_STRANGER);
+	const struct rival *ally = ally_of(inquiry->graph, queue, rival);
 	struct finding *finding = queue_finding(inquiry, "preempted", queue);
 	const struct window *window = inquiry->window;
 	const struct loss *loss = queue->loss;
@@ -109,7 +134,7 @@ static struct finding *report(struct inquiry *inquiry, const struct queue *queue
 	/* Whoever made it nice wants it to give way. */
 	finding->observation |= window->scope == SCOPE_NODE && nice_of(window, loss->process->pid) > 0;
 	say_queue(finding, window, queue);
-	if (!reaches(rival->ns, MOSTLY_PERCENT, loss->ns)) {
+	if (!reaches(rival->ns + (ally ? ally->ns : 0), MOSTLY_PERCENT, loss->ns)) {
 		finding_summary(finding, ", behind several other programs");
 		finding_link(finding, "a CPU", party_new(PARTY_CPU, loss->ns, "other programs"));
 		finding_advice(finding, "No one program is to blame: the node runs more than it has CPUs for. Move some of them, or give this one a higher priority (nice, or a cgroup's CPU share).");
@@ -129,6 +154,10 @@ static struct finding *report(struct inquiry *inquiry, const struct queue *queue
 		say_row_advice(inquiry, finding, duty);
 	} else if (rival->kthread) {
 		finding_advice(finding, "A report by root tells what that kernel thread works at.");
+	} else if (ally) {
+		finding_summary(finding, ", and %s, which probably works for it, for %s", ally->label,
+				human_share(ally->ns, loss->ns));
+		say_culprits_servant(inquiry, finding, ally->process);
 	} else {
 		advise_on_task(finding, window, loss->process, rival);
 	}
@@ -155,6 +184,19 @@ static const struct rival *stranger_of(struct inquiry *inquiry, const struct que
 	return rival;
 }
 
+/* Whether a busy kernel thread goes on with @work while that sleeps. */
+static bool has_busy_servant(struct inquiry *inquiry, const struct program *work)
+{
+	uint64_t least_ns = floor_ns(inquiry, KTHREAD_PERCENT, FLOOR_NS);
+	const struct process *process;
+
+	vec_for_each(process, &inquiry->window->everyone)
+		if (process->kthread && ledger_cpu_ns(&process->usage.ledger) >= least_ns &&
+		    work_served_by(inquiry->graph, process) == work)
+			return true;
+	return false;
+}
+
 /* Of two that delay each other, the intruder is new, never sleeps, or is meant to give way. */
 static int intrusion(struct inquiry *inquiry, const struct loss *loss)
 {
@@ -163,7 +205,8 @@ static int intrusion(struct inquiry *inquiry, const struct loss *loss)
 	if (nice_of(inquiry->window, loss->process->pid) > 0)
 		return 3;
 	return (!work->is_job && loss->process->started) +
-	       (per_second(inquiry->window, work->sleeps) < TRAFFIC_PER_SECOND);
+	       (per_second(inquiry->window, work->sleeps) < TRAFFIC_PER_SECOND ||
+		has_busy_servant(inquiry, work));
 }
 
 struct suspect {
@@ -214,6 +257,7 @@ static void explain(struct inquiry *inquiry, struct queue *queue, struct map *bl
 		loss_join(root, loss);
 	} else {
 		uint64_t own_ns = narrow_to_strangers(inquiry->graph, queue);
+		const struct process *patron;
 
 		root = report(inquiry, queue, duty);
 		if (own_ns)
@@ -221,6 +265,10 @@ static void explain(struct inquiry *inquiry, struct queue *queue, struct map *bl
 					 human_ns(own_ns));
 		if (root->culprit)
 			map_put(blamed, key, root);
+		/* A kernel thread's work may have led on to a task. */
+		patron = root->culprit && duty ? root->culprit->process : NULL;
+		if (patron)
+			map_put(blamed, name_key(patron->uid, patron->comm, patron), root);
 	}
 	losses_release(&doings);
 }

@@ -5,6 +5,9 @@
 #define FLUSH_WORDS	"it writes dirty pages to the disk"
 #define FLUSH_ADVICE	"To lessen it, write less, or in larger pieces."
 
+#define LOOP_WORDS	"it copies data between a loop device and the file behind it"
+#define LOOP_ADVICE	"Each loop device copies all its data once more, a request at a time, so put busy files on a real volume."
+
 #define ACPI_WORDS	"it handles events from the firmware, which keep coming"
 #define ACPI_ADVICE	"Update the firmware, and look for a failed fan or sensor. The event is the one that grows in /sys/firmware/acpi/interrupts."
 
@@ -145,6 +148,23 @@ const struct mechanism kthread_mechanisms[] = {
 		.observation = true,
 		.words = "it encrypts and decrypts a disk's data",
 		.advice = "See that the module aesni_intel is loaded before the disk is opened, which makes that several times quicker.",
+	}, {
+		.id = "kernel-work",
+		.when = ON_CPU,
+		.observation = true,
+		.kthreads = "loop*",
+		.words = LOOP_WORDS,
+		.advice = LOOP_ADVICE,
+	}, {
+		.id = "kernel-work",
+		.when = ON_CPU,
+		.observation = true,
+		.frames = "loop_process_work",
+		.module = "loop",
+		.kernels = "!2.6.32-* !3.10.*",
+		.kthreads = "kworker/*",
+		.words = LOOP_WORDS,
+		.advice = LOOP_ADVICE,
 	}, {
 		.id = "kernel-work",
 		.when = ON_CPU,

@@ -2,6 +2,7 @@
 /* A task asks for memory, and has to find, free or fetch some first. */
 #include "findings/table/locking.h"
 #include "findings/table/table.h"
+#include "findings/thresholds.h"
 
 #define COMPACTION	"__alloc_pages_direct_compact try_to_compact_pages compact_zone* compaction_alloc isolate_migratepages* isolate_freepages*"
 /* A deep stack has lost its outer frames, so the inner ones count too. */
@@ -12,6 +13,32 @@
 #define SWAP_IN_WORDS	"major page faults read memory back from swap"
 #define SWAP_IN_ADVICE	"Run less on the node, or raise the job's memory limit. If nothing is being swapped out, it will recover as its pages return. A lower vm.swappiness makes the kernel drop cache first."
 #define SWAP_IN_HARM	"At 0, the OOM killer can strike with swap still free."
+
+/* The id joins a fault's time asleep and its time on a CPU (roots/fold.c). */
+#define SWAP_IN \
+	.id = "major-faults", \
+	.wait = WAIT_FAULT, \
+	.words = SWAP_IN_WORDS, \
+	.advice = SWAP_IN_ADVICE, \
+	.harm = SWAP_IN_HARM, \
+	.settings = "vm.swappiness", \
+	.counters = "pswpin pswpout"
+#define SWAP_IN_FRAMES \
+	.frames = "do_swap_page swapin_readahead swap_read* shmem_swapin*", \
+	.callers = "!*migration_entry_wait*"
+/* These kernels have do_swap_page() folded into its caller. */
+#define OLD_SWAP_IN_FRAMES \
+	.frames = "__lock_page_or_retry", \
+	.callers = "!filemap_fault !*do_fault !shmem_*", \
+	.kernels = "2.6.32-* 3.10.*"
+
+#define FILE_IN \
+	.id = "major-faults", \
+	.frames = "filemap_fault", \
+	.wait = WAIT_FAULT, \
+	.words = "major page faults were reading mapped files from disk or a file server", \
+	.advice = "Keep those pages in memory: add some, or lock them in with mlock. This is normal while a program starts. If it lasts, the node or its cgroup has too little memory for them, or other I/O pushes them out.", \
+	.counters = "pgmajfault"
 
 #define KEPT_FREE_HARM	"What is kept free is lost to programs and to the cache."
 
@@ -129,40 +156,36 @@ const struct mechanism memory_mechanisms[] = {
 		.counters = "oom_kill",
 		.shows = SHOW_MEMORY,
 	}, {
-		.id = "major-faults",
+		SWAP_IN,
+		SWAP_IN_FRAMES,
 		.when = ASLEEP,
-		.frames = "do_swap_page swapin_readahead swap_read* shmem_swapin*",
-		.callers = "!*migration_entry_wait*",
-		.wait = WAIT_FAULT,
-		.words = SWAP_IN_WORDS,
-		.advice = SWAP_IN_ADVICE,
-		.harm = SWAP_IN_HARM,
-		.settings = "vm.swappiness",
-		.counters = "pswpin pswpout",
 		.shows = SHOW_MEMORY | SHOW_DISK,
 	}, {
-		/* These kernels have do_swap_page() folded into its caller. */
-		.id = "major-faults",
+		SWAP_IN,
+		OLD_SWAP_IN_FRAMES,
 		.when = ASLEEP,
-		.frames = "__lock_page_or_retry",
-		.callers = "!filemap_fault !*do_fault !shmem_*",
-		.kernels = "2.6.32-* 3.10.*",
-		.wait = WAIT_FAULT,
-		.words = SWAP_IN_WORDS,
-		.advice = SWAP_IN_ADVICE,
-		.harm = SWAP_IN_HARM,
-		.settings = "vm.swappiness",
-		.counters = "pswpin pswpout",
 		.shows = SHOW_MEMORY | SHOW_DISK,
 	}, {
-		.id = "major-faults",
+		FILE_IN,
 		.when = ASLEEP,
-		.frames = "filemap_fault",
-		.wait = WAIT_FAULT,
-		.words = "major page faults were reading mapped files from disk or a file server",
-		.advice = "Keep those pages in memory: add some, or lock them in with mlock. This is normal while a program starts. If it lasts, the node or its cgroup has too little memory for them, or other I/O pushes them out.",
-		.counters = "pgmajfault",
 		.shows = SHOW_MEMORY | SHOW_DISK,
+	}, {
+		SWAP_IN,
+		SWAP_IN_FRAMES,
+		.when = ON_CPU,
+		.shows = SHOW_MEMORY,
+	}, {
+		SWAP_IN,
+		OLD_SWAP_IN_FRAMES,
+		.when = ON_CPU,
+		.shows = SHOW_MEMORY,
+	}, {
+		/* A fault on a page that is in the cache passes filemap_fault() too. */
+		FILE_IN,
+		.when = ON_CPU,
+		.callers = "*page_cache_readahead page_cache_ra_* submit_bio io_schedule* sync_page*",
+		.min_percent = SYSTEM_PERCENT,
+		.shows = SHOW_MEMORY,
 	}, {
 		.id = "system-time",
 		.when = ON_CPU | ASLEEP,

@@ -99,6 +99,15 @@ const struct mechanism network_mechanisms[] = {
 		.harm = "Rules on state, and NAT, do not work for what is exempt.",
 		.settings = "net.netfilter.nf_conntrack_max",
 	}, {
+		.id = "socket-search",
+		.when = ON_CPU,
+		.frames = "__udp4_lib_lookup __udp6_lib_lookup udp4_lib_lookup2 udp6_lib_lookup2",
+		.kthreads = "* -",
+		.min_percent = 15,
+		.words = "each datagram is compared with a long chain of UDP sockets, one by one",
+		.advice = "Serve all peers from one socket, with recvfrom and sendto, or give each socket a port of its own. If they have one each, use fewer, as ports share the chains. Steering packets to other CPUs would only move the cost.",
+		.shows = SHOW_UDP_PORT,
+	}, {
 		.id = "system-time",
 		.when = ON_CPU,
 		.frames = "packet_rcv tpacket_rcv dev_queue_xmit_nit",

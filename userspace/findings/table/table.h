@@ -55,6 +55,7 @@ enum wait_kind {
 #define SHOW_HOLDER	8	/* who may hold a lock inside the kernel */
 #define SHOW_SIZE	16	/* the process's resident size */
 #define SHOW_SOCKETS	32	/* TCP sockets in use and in TIME_WAIT */
+#define SHOW_UDP_PORT	64	/* the UDP port with most sockets, and who holds them */
 
 struct mechanism {
 	const char *id;

@@ -2,6 +2,7 @@
 /* The finding for a loss on a CPU: which call, which threads, which code. */
 #include <stdlib.h>
 
+#include "findings/roots/fold.h"
 #include "findings/words/code.h"
 #include "findings/words/words.h"
 
@@ -207,6 +208,8 @@ static void advise_generally(struct inquiry *inquiry, struct finding *finding,
 			       human_count(churn(window, loss)));
 	else if (streq(loss->largest->call, "page_fault") && faults->unfinished > faults->minor)
 		finding_advice(finding, "Most of these faults end in a signal: look for a program that handles SIGSEGV by design, or in a loop.");
+	else if (is_paging_work(inquiry->graph, loss->largest))
+		finding_advice(finding, "Many of these faults are major: they read pages from swap or from mapped files. Keep those in memory: add some, or run less on the node.");
 	else if (loss->row->advice)
 		say_row_advice(inquiry, finding, loss);
 	else if (!window->has_syscalls && !window->untimed_ns)

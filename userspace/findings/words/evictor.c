@@ -76,7 +76,7 @@ void say_memory_rival(struct inquiry *inquiry, struct finding *finding, const st
 
 	if (finding->culprit || finding->observation)
 		return;
-	if (reclaims)
+	if (reclaims || (streq(loss->row->id, "major-faults") && !loss->largest->wait))
 		rival = memory_rival_of(inquiry->graph, loss->process);
 	else if (is_refetch(loss->largest))
 		rival = evictor_of(inquiry->graph, loss->largest);

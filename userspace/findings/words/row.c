@@ -304,6 +304,8 @@ void say_row(struct inquiry *inquiry, struct finding *finding, const struct loss
 		say_size(finding, window, loss->process->pid);
 	if (row->shows & SHOW_SOCKETS)
 		say_sockets(finding, window);
+	if (row->shows & SHOW_UDP_PORT)
+		say_crowded_port(finding, window, loss);
 	if (row->shows & SHOW_MEMORY)
 		say_memory(finding, window);
 	if (streq(row->id, "major-faults"))

@@ -11,12 +11,20 @@ static void say_patronage(struct finding *finding, const struct patron *patron,
 	if (patron->how == PATRON_DIRTIED)
 		finding_evidence(finding, "%s wrote %s, %s of what all tasks wrote", name,
 				 human_bytes(patron->part), share);
+	else if (patron->how == PATRON_SUBMITTED)
+		finding_evidence(finding, "%s read or wrote %s on the device that %s serves, %s of what all tasks did",
+				 name, human_bytes(patron->part), servant->comm, share);
 	else if (patron->how == PATRON_WAITED)
 		finding_evidence(finding, "of the waits for I/O that %s ended, %s were those of %s",
 				 servant->comm, share, name);
 	else
 		finding_evidence(finding, "%s woke %s %s times, which is %s of its wake-ups", name,
 				 servant->comm, human_count(patron->part), share);
+}
+
+static bool is_running(struct graph *graph __maybe_unused, const struct slice *slice)
+{
+	return slice->when == ON_CPU;
 }
 
 /* The patron's waits for the thread are of its own making, so it is no victim. */
@@ -31,6 +39,7 @@ static void blame_patron(struct inquiry *inquiry, struct finding *finding,
 	vec_for_each(slice, &vertex->slices)
 		if (slice->wait && !slice->finding && was_served_by(slice->wait, servant))
 			slice->finding = finding;
+	take_symptoms(inquiry, finding, servant, is_running);
 }
 
 void say_patron(struct inquiry *inquiry, struct finding *finding, const struct loss *duty)
@@ -48,6 +57,20 @@ void say_patron(struct inquiry *inquiry, struct finding *finding, const struct l
 	if (!finding->observation && finding->culprit && !finding->process->kthread &&
 	    work_of(graph, finding->process) != work_of(graph, patron.process))
 		blame_patron(inquiry, finding, patron.process, duty->process);
+}
+
+void say_culprits_servant(struct inquiry *inquiry, struct finding *finding,
+			  const struct process *servant)
+{
+	const struct mechanism *row = duty_row(inquiry->graph, servant);
+	struct patron patron = patron_of(inquiry->graph, servant, row);
+
+	finding_evidence(finding, "%s ran for %s: %s", servant->comm,
+			 human_ns(ledger_cpu_ns(&servant->usage.ledger)), row->words);
+	say_patronage(finding, &patron, servant);
+	finding_advice(finding, "Slow %s down, or run it at another time: a lower priority would not hold back %s. %s",
+		       patron.process->comm, servant->comm, row->advice);
+	take_symptoms(inquiry, finding, servant, is_running);
 }
 
 /* The kernel thread that ended most of the loss's waits, or NULL. */

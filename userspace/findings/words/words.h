@@ -80,9 +80,16 @@ void say_evictor(struct finding *finding, const struct window *window,
 /* For a loss that is reclaim, or pages that came back: the limit, and who else takes memory. */
 void say_memory_rival(struct inquiry *inquiry, struct finding *finding, const struct loss *loss);
 
+/* udp_port.c: for a row that shows a port. */
+void say_crowded_port(struct finding *finding, const struct window *window,
+		      const struct loss *loss);
+
 /* servant.c */
 /* If @duty is a kernel thread's work for a task, names that task. */
 void say_patron(struct inquiry *inquiry, struct finding *finding, const struct loss *duty);
+/* Tells that @servant, which held the CPU too, works for the finding's culprit; and advises. */
+void say_culprits_servant(struct inquiry *inquiry, struct finding *finding,
+			  const struct process *servant);
 /* If waits for a disk were for a kernel thread at its limit, says so and rewrites the advice. */
 bool say_busy_servant(struct inquiry *inquiry, struct finding *finding, const struct loss *loss);
 

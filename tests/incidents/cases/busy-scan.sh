@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2034,SC2154
+# A scan keeps a disk's queue full with so many small reads that making them takes much
+# of the CPU, while a database reads there. The control has no scan.
+needs='real-disk=64,iops=400'
+
+provoke()
+{
+	mke2fs -F -b 4096 /dev/vda >/dev/null
+	mount -t ext4 /dev/vda /mnt
+	dd if=/dev/zero of=/mnt/table bs=1M count=4 2>/dev/null
+	dd if=/dev/zero of=/mnt/home.dat bs=1M count=16 2>/dev/null
+	sync
+	start appd fileio query /mnt/table
+	observe 3 control
+	start agentd fileio churn /mnt/home.dat
+	sleep 1
+	observe 4
+}
+
+judge()
+{
+	report
+	expect_id blocked
+	expect_victim appd "$appd"
+	expect_culprit agentd "$agentd"
+	mentions 'agentd also spent .* in the calls that do that I/O'
+	holds '.findings | length == 1'
+
+	report control
+	expect_nothing appd
+}
