@@ -3,6 +3,7 @@
  * Vertices, and whether each wait is held up or idle. The table judges a wait by
  * itself; here that is corrected by what is known of its other end.
  */
+#include <netinet/in.h>
 #include <stdlib.h>
 
 #include "findings/graph/connections.h"
@@ -37,17 +38,20 @@ static bool is_client(struct graph *graph, const struct slice *slice)
 {
 	const struct process *process = slice->process;
 	const struct wait_row *wait = slice->wait;
-	struct listener listener;
+	struct listener listener = listener_of(graph, wait);
 
 	/* For epoll, the module has made sure. */
 	if (starts_with(wait->call, "epoll"))
 		return true;
+	/* Clients of RPC and rsh prove that they are root by the port that they call from. */
+	if (wait_port(wait) >= IPPORT_RESERVED / 2 && wait_port(wait) < IPPORT_RESERVED &&
+	    listener.connected && !listener.found)
+		return false;
 	if (wait_port(wait) && wait_port(wait) < FIRST_CLIENT_PORT)
 		return true;
 	if (!wait_on(wait, "tcp") && !wait_on(wait, "unix"))
 		return false;
 	/* Both ends of a unix socket go by the listener's path. */
-	listener = listener_of(graph, wait);
 	return listener.found && (!listener.process ||
 				  (listener.process->pid != process->ppid &&
 				   !streq(listener.process->comm, process->comm)));

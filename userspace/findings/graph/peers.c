@@ -64,9 +64,10 @@ static void index_peer(struct graph *graph, const struct table *peers, size_t ro
 	*opener = (struct opener){ by_pid(graph, table_u64(peers, row, "pid")),
 				   table_text(peers, row, "role"), age };
 	vec_push(&object->openers, opener);
+	listener = &object->listener;
+	listener->connected |= streq(opener->role, "connected");
 	if (!streq(opener->role, "listens"))
 		return;
-	listener = &object->listener;
 	listener->found = true;
 	listener->process = more_active(listener->process, opener->process);
 	if (table_u64(peers, row, "queue") <= listener->queue)

@@ -8,6 +8,7 @@
 /* The socket on this node at which a wait's target takes requests. */
 struct listener {
 	bool found;
+	bool connected;			/* a connection on this node has that address */
 	const struct process *process;	/* NULL if we may not see it */
 	/* At the point when it was fullest. The backlog is 0 if it is not known. */
 	uint64_t queue, backlog;
