@@ -19,7 +19,7 @@ static void *append(void *syncs)
 		if (syncs)
 			must(fsync(fd), "fsync");
 		compute(10000);
-		usleep(syncs ? 30000 : 1000);
+		usleep(syncs ? 20000 : 1000);
 	}
 	return NULL;
 }

@@ -67,6 +67,21 @@ void finding_offer(struct finding *finding, const char *format, ...)
 	strbuf_release(&command);
 }
 
+bool is_running(struct graph *graph __maybe_unused, const struct slice *slice)
+{
+	return slice->when == ON_CPU;
+}
+
+uint64_t time_in(struct graph *graph, const struct process *process, slice_test *test)
+{
+	const struct slice *slice;
+	uint64_t ns = 0;
+
+	vec_for_each(slice, &vertex_of(graph, process)->slices)
+		ns += test(graph, slice) ? slice->ns : 0;
+	return ns;
+}
+
 uint64_t take_symptoms(struct inquiry *inquiry, struct finding *finding,
 		       const struct process *process, slice_test *test)
 {

@@ -35,12 +35,16 @@ struct finding *finding_new(struct inquiry *inquiry, const char *id,
 void finding_offer(struct finding *finding, const char *format, ...) __printf(2, 3);
 
 typedef bool slice_test(struct graph *graph, const struct slice *slice);
+/* The time in those slices of @process that pass @test, whether a finding has them or not. */
+uint64_t time_in(struct graph *graph, const struct process *process, slice_test *test);
 /*
  * Takes the slices of @process that no finding has and that pass @test, as
  * symptoms of @finding. Returns their time.
  */
 uint64_t take_symptoms(struct inquiry *inquiry, struct finding *finding,
 		       const struct process *process, slice_test *test);
+/* On a CPU. */
+slice_test is_running;
 /* In the queue, behind its own work or nobody. */
 slice_test is_own_queue;
 /* Asleep for a disk, or for the lock of a file on one. */

@@ -57,7 +57,7 @@ static uint64_t fold_slices(struct inquiry *inquiry, struct finding *root,
 			passed_ns += other->finding == owner && test(graph, other) ? other->ns : 0;
 		}
 		if (owner->process && program_of(graph, owner->process) == program_of(graph, process) &&
-		    patterns_match("major-faults system-time kernel-thread", owner->id) &&
+		    patterns_match("major-faults direct-reclaim system-time kernel-thread", owner->id) &&
 		    reaches(passed_ns, MOSTLY_PERCENT, owned_ns) &&
 		    !(owner->culprit && owner->culprit->kind == PARTY_TASK))
 			dissolve(inquiry, root, owner);
@@ -109,12 +109,10 @@ static bool is_io_work(struct graph *graph, const struct slice *slice)
 void fold_io_work(struct inquiry *inquiry, struct finding *root, const struct program *user)
 {
 	const struct process *first = user->processes.items[0], *process;
-	const struct slice *slice;
 	uint64_t ns = 0;
 
 	vec_for_each(process, &user->processes)
-		vec_for_each(slice, &vertex_of(inquiry->graph, process)->slices)
-			ns += is_io_work(inquiry->graph, slice) ? slice->ns : 0;
+		ns += time_in(inquiry->graph, process, is_io_work);
 	if (ns < FLOOR_NS || !reaches(ns, MOSTLY_PERCENT, ledger_cpu_ns(&user->ledger)))
 		return;
 	vec_for_each(process, &user->processes)
@@ -149,9 +147,20 @@ static bool is_paging_wait(struct graph *graph __maybe_unused, const struct slic
 	return slice->wait && streq(slice->row->id, "major-faults");
 }
 
-static bool is_running(struct graph *graph __maybe_unused, const struct slice *slice)
+static bool is_reclaim(struct graph *graph __maybe_unused, const struct slice *slice)
 {
-	return slice->when == ON_CPU;
+	return streq(slice->row->id, "direct-reclaim");
+}
+
+/* A page that comes back needs room. Reclaim that costs more than that is a cause of its own. */
+static void fold_reclaim(struct inquiry *inquiry, struct finding *root)
+{
+	uint64_t ns = time_in(inquiry->graph, root->process, is_reclaim);
+
+	if (ns < FLOOR_NS || ns > root->ns)
+		return;
+	fold_slices(inquiry, root, root->process, is_reclaim);
+	finding_evidence(root, "it spent a further %s reclaiming memory to make room", human_ns(ns));
 }
 
 /* With memory short, kswapd makes room for each page that comes back. */
@@ -185,8 +194,10 @@ static void fold_paging(struct inquiry *inquiry, struct finding *root)
 		finding_evidence(root, "page faults took a further %s of CPU time", human_ns(work_ns));
 	if (wait_ns >= FLOOR_NS)
 		finding_evidence(root, "it also waited %s for those pages", human_ns(wait_ns));
-	if (memory_is_short(inquiry->window))
-		fold_kswapd(inquiry, root);
+	if (!memory_is_short(inquiry->window))
+		return;
+	fold_reclaim(inquiry, root);
+	fold_kswapd(inquiry, root);
 }
 
 /* The largest finding on major faults that is not in @done, or NULL. */

@@ -23,11 +23,6 @@ static bool is_taking_pages(struct graph *graph, const struct slice *slice)
 	       (slice->when == ON_CPU && patterns_match("page_fault munmap fadvise*", slice->call));
 }
 
-static bool is_running(struct graph *graph __maybe_unused, const struct slice *slice)
-{
-	return slice->when == ON_CPU;
-}
-
 static void take_pressure(struct inquiry *inquiry, struct finding *finding, const struct loss *loss,
 			  const struct process *evictor)
 {

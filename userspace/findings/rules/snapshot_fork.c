@@ -21,16 +21,6 @@ static bool is_awake(struct graph *graph __maybe_unused, const struct slice *sli
 	return !slice->wait;
 }
 
-static uint64_t time_in(struct graph *graph, const struct process *process, slice_test *test)
-{
-	const struct slice *slice;
-	uint64_t ns = 0;
-
-	vec_for_each(slice, &vertex_of(graph, process)->slices)
-		ns += test(graph, slice) ? slice->ns : 0;
-	return ns;
-}
-
 static bool is_copy_of(const struct process *child, const struct process *parent)
 {
 	return child->ppid == parent->pid && streq(child->comm, parent->comm);

@@ -22,11 +22,6 @@ static void say_patronage(struct finding *finding, const struct patron *patron,
 				 servant->comm, human_count(patron->part), share);
 }
 
-static bool is_running(struct graph *graph __maybe_unused, const struct slice *slice)
-{
-	return slice->when == ON_CPU;
-}
-
 /* The patron's waits for the thread are of its own making, so it is no victim. */
 static void blame_patron(struct inquiry *inquiry, struct finding *finding,
 			 const struct process *patron, const struct process *servant)
@@ -37,7 +32,8 @@ static void blame_patron(struct inquiry *inquiry, struct finding *finding,
 	finding_root(finding, "its turn", party_of_process(patron, finding->culprit->ns));
 	finding_advice(finding, "Slow %s down, or run it at another time.", patron->comm);
 	vec_for_each(slice, &vertex->slices)
-		if (slice->wait && !slice->finding && was_served_by(slice->wait, servant))
+		if (!slice->finding && (slice->wait ? was_served_by(slice->wait, servant) :
+					slice->culprit && slice->culprit->pid == servant->pid))
 			slice->finding = finding;
 	take_symptoms(inquiry, finding, servant, is_running);
 }
