@@ -53,8 +53,9 @@ static bool counts(const struct inquiry *inquiry, const struct traced *traced)
 	if (inquiry->insist || loss->row->at_any_cost || has_stalled(&traced->lengths))
 		return true;
 	/* No program expects a store to block, so it may have stopped all its threads for that. */
-	if (streq(loss->row->id, "mapped-write") && traced->lengths.typical_ns >= SLOW_REPLY_NS &&
-	    reaches(loss->ns, 1, inquiry->window->ns))
+	if (streq(loss->row->id, "mapped-write") && traced->lengths.typical_ns >= SLOW_DISK_NS &&
+	    reaches(loss->ns, traced->lengths.typical_ns >= SLOW_REPLY_NS ? 1 : KNOWN_FLOOR_PERCENT,
+		    inquiry->window->ns))
 		return true;
 	/* Among many busy threads, one that does nothing but wait may be the limit. */
 	if (loss->largest->kind != WAIT_LOCK && !work->is_job &&
