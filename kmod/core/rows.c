@@ -50,8 +50,7 @@ static struct tw_block *add_block(struct tw_record *record)
 		record->refused_at = jiffies;
 		return NULL;
 	}
-	block->used = 0;
-	block->next = record->blocks;
+	block->link = (unsigned long)record->blocks;
 	/* Pairs with the dependent loads in tw_view_next_row(). */
 	smp_wmb();
 	WRITE_ONCE(record->blocks, block);
@@ -67,14 +66,14 @@ struct tw_row *tw_row_add(struct tw_record *record, u64 key)
 
 	if (is_error && record->error_rows == MAX_ERROR_ROWS)
 		return NULL;
-	if (!block || block->used == TW_BLOCK_ROWS)
+	if (!block || tw_block_used(block) == TW_BLOCK_ROWS)
 		block = add_block(record);
 	WRITE_ONCE(record->row_types, record->row_types | BIT(tw_key_type(key)));
 	if (!block)
 		return spill_for(record, key);
 
 	record->error_rows += is_error;
-	row = &block->rows[block->used];
+	row = &block->rows[tw_block_used(block)];
 	memset(row, 0, sizeof(*row));
 	row->key = key;
 	/* Calls go first, so that a card's many interrupts do not slow them. */
@@ -84,7 +83,7 @@ struct tw_row *tw_row_add(struct tw_record *record, u64 key)
 	*link = row;
 	/* Pairs with smp_rmb() in tw_view_next_row(). */
 	smp_wmb();
-	WRITE_ONCE(block->used, block->used + 1);
+	WRITE_ONCE(block->link, block->link + 1);
 	return row;
 }
 
@@ -121,8 +120,8 @@ void tw_rows_fold(struct tw_record *from, struct tw_record *to)
 		WRITE_ONCE(to->blocks, from->blocks);
 		from->blocks = NULL;
 	}
-	for (block = from->blocks; block; block = block->next)
-		for (row = block->rows; row < block->rows + block->used; row++)
+	for (block = from->blocks; block; block = tw_block_next(block))
+		for (row = block->rows; row < block->rows + tw_block_used(block); row++)
 			fold_row(row, tw_row_get(to, row->key));
 }
 
@@ -131,7 +130,7 @@ void tw_rows_free(struct tw_record *record)
 	while (record->blocks) {
 		struct tw_block *block = record->blocks;
 
-		record->blocks = block->next;
+		record->blocks = tw_block_next(block);
 		tw_pool_put(TW_POOL_BLOCKS, record->quota, block);
 	}
 }

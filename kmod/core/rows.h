@@ -10,12 +10,25 @@
 
 #define TW_BLOCK_ROWS 7
 
-/* Rows come from their pool a block at a time. */
+/* Rows come from their pool a block at a time. One more word would cost a cache line. */
 struct tw_block {
 	struct tw_row rows[TW_BLOCK_ROWS];
-	struct tw_block *next;
-	unsigned int used;
+	/* The next block's address, plus the rows in use here. The record's writer sets it. */
+	unsigned long link;
 };
+
+#define TW_BLOCK_USED_MASK 7UL
+
+static inline struct tw_block *tw_block_next(const struct tw_block *block)
+{
+	return (struct tw_block *)(READ_ONCE(block->link) & ~TW_BLOCK_USED_MASK);
+}
+
+static inline unsigned int tw_block_used(const struct tw_block *block)
+{
+	BUILD_BUG_ON(TW_BLOCK_ROWS > TW_BLOCK_USED_MASK);
+	return READ_ONCE(block->link) & TW_BLOCK_USED_MASK;
+}
 
 enum tw_row_type {
 	TW_ROW_CALL,		/* its key is just the call */

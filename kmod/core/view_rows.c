@@ -13,12 +13,12 @@ const struct tw_row *tw_view_next_row(struct tw_record *record,
 	if (cursor->spills < TW_SPILLS)
 		return &record->spills[cursor->spills++];
 	while (cursor->block) {
-		if (cursor->index < READ_ONCE(cursor->block->used)) {
+		if (cursor->index < tw_block_used(cursor->block)) {
 			/* Pairs with smp_wmb() in tw_row_add(). */
 			smp_rmb();
 			return &cursor->block->rows[cursor->index++];
 		}
-		cursor->block = cursor->block->next;
+		cursor->block = tw_block_next(cursor->block);
 		cursor->index = 0;
 	}
 	return NULL;
