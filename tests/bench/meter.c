@@ -6,6 +6,7 @@
  *   meter events [DIVISOR]   instructions per call, hop, minor fault and sleep
  *   meter request            instructions per read from /dev/vda
  *   meter job COMMAND...     instructions of all tasks while COMMAND runs
+ *   meter amid N COMMAND...  the same for one request, in the middle of COMMAND's N
  *   meter crowd N COMMAND... run COMMAND beside N sleeping threads
  *   meter clients PORT N END send the standard input N times to a local server
  */
@@ -160,17 +161,73 @@ static long long per_request(void)
 	return least[1] - least[0];
 }
 
-static void run(char **command)
+static pid_t launch(char **command)
 {
 	pid_t child = vfork();
-	int status;
 
 	if (!child) {
 		execvp(command[0], command);
 		_exit(127);
 	}
+	return child;
+}
+
+static void finish(pid_t child, char **command)
+{
+	int status;
+
 	if (waitpid(child, &status, 0) != child || status)
 		errx(1, "%s failed", command[0]);
+}
+
+static void run(char **command)
+{
+	finish(launch(command), command);
+}
+
+/* Requests so far, if each is one local TCP segment and so is its reply. */
+static long long exchanges(void)
+{
+	FILE *file = fopen("/proc/net/snmp", "r");
+	long long segments = -1;
+	char line[512];
+
+	while (file && fgets(line, sizeof(line), file))
+		if (sscanf(line, "Tcp: %*d %*d %*d %*d %*d %*d %*d %*d %*d %lld", &segments) == 1)
+			break;
+	if (segments < 0)
+		errx(1, "no count of segments in /proc/net/snmp");
+	fclose(file);
+	return segments / 2;
+}
+
+static void await_exchanges(long long count)
+{
+	int tries = 1000;
+
+	while (exchanges() < count) {
+		if (!tries--)
+			errx(1, "too few requests");
+		usleep(30000);
+	}
+}
+
+/* From about a quarter of the requests to three, so no connection opens or closes. */
+static long long per_exchange(int count, char **command)
+{
+	long long base = exchanges(), ns, first, last;
+	pid_t child = launch(command);
+
+	await_exchanges(base + count / 4);
+	ns = busy();
+	first = exchanges();
+	await_exchanges(base + count * 3 / 4);
+	ns = busy() - ns;
+	last = exchanges();
+	finish(child, command);
+	if (last - first < count / 4 || last - base >= count)
+		errx(1, "missed the middle of the run");
+	return ns / (last - first);
 }
 
 static sem_t started, never;
@@ -276,13 +333,15 @@ int main(int argc, char **argv)
 
 		run(argv + 2);
 		printf("%lld\n", busy() - start);
+	} else if (argc >= 4 && !strcmp(argv[1], "amid")) {
+		printf("%lld\n", per_exchange(atoi(argv[2]), argv + 3));
 	} else if (argc >= 4 && !strcmp(argv[1], "crowd")) {
 		gather_crowd(atoi(argv[2]));
 		run(argv + 3);
 	} else if (argc == 5 && !strcmp(argv[1], "clients")) {
 		run_clients(atoi(argv[2]), atoi(argv[3]), argv[4]);
 	} else {
-		errx(2, "usage: meter events [DIVISOR] | request | job COMMAND... | crowd N COMMAND... | clients PORT N END");
+		errx(2, "usage: meter events [DIVISOR] | request | job COMMAND... | amid N COMMAND... | crowd N COMMAND... | clients PORT N END");
 	}
 	return 0;
 }

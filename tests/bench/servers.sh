@@ -10,10 +10,12 @@ ask_redis()
 
 # The select of "pgbench -S", on connections that have been open for a while. A new
 # one takes a page fault for each shared buffer that it touches, so each first reads
-# a row from every page, which the short run takes off again.
-ask_postgres()
+# a row from every page. select_rows N METER...
+select_rows()
 {
-	./meter job pgbench -n -c 4 -t $(($1 / 4)) --random-seed 1 -D new=1 -f - 2>&1 <<-'EOF'
+	each=$(($1 / 4))
+	shift
+	"$@" pgbench -n -c 4 -t $each --random-seed 1 -D new=1 -f - 2>&1 <<-'EOF'
 		\if :new
 		SELECT sum((SELECT abalance FROM pgbench_accounts WHERE aid = step))
 		FROM generate_series(1, 100000, 60) step;
@@ -22,6 +24,11 @@ ask_postgres()
 		\set aid random(1, 100000)
 		SELECT abalance FROM pgbench_accounts WHERE aid = :aid;
 	EOF
+}
+
+ask_postgres()
+{
+	select_rows "$1" ./meter job
 }
 
 ask_nginx()
@@ -43,8 +50,15 @@ switches()
 }
 
 # per_request WITH: a short run is taken off, which leaves out the client's start.
+# PostgreSQL's start varies by more than the module adds, so it is never measured.
 per_request()
 {
+	if [ "$server_name" = postgres ]; then
+		all=$((2 * requests)) before=$(switches)
+		echo "server postgres $1 $(select_rows $all ./meter amid $all | tail -n 1)" \
+		     "$((($(switches) - before) * 1000 / all))"
+		return
+	fi
 	few=$((requests / 5))
 	short=$("ask_$server_name" $few | tail -n 1)
 	before=$(switches)
