@@ -17,4 +17,18 @@ void tw_args_copy(struct tw_thread *thread, struct pt_regs *regs);
 /* Copy a path again if its page was absent at the entry and has since come in. */
 void tw_args_retry(struct tw_thread *thread);
 
+/* This is how the C library sends on a connection: there is no address to copy. */
+static inline bool tw_args_is_plain_send(enum tw_sort sort, unsigned int call,
+					 struct pt_regs *regs)
+{
+	return sort == TW_SORT_SENDTO && !tw_call_is_ia32(call) && !regs->r8;
+}
+
+/* What tw_args_copy() would do for such a call. */
+static inline void tw_args_plain_send(struct tw_thread *thread, struct pt_regs *regs)
+{
+	tw_args_sendto(&thread->saved, regs->di, thread->call_start);
+	thread->saved.to_words[0] = 0;
+}
+
 #endif

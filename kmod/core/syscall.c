@@ -40,10 +40,8 @@ void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs)
 		tw_syscall_receive(thread, fd);
 	} else if (sort == TW_SORT_SEND) {
 		tw_args_sent(&thread->saved, fd, thread->call_start, 1);
-	} else if (sort == TW_SORT_SENDTO && !tw_call_is_ia32(thread->call) && !regs->r8) {
-		/* This is how the C library sends on a connection: no address to copy. */
-		tw_args_sendto(&thread->saved, fd, thread->call_start);
-		thread->saved.to_words[0] = 0;
+	} else if (tw_args_is_plain_send(sort, thread->call, regs)) {
+		tw_args_plain_send(thread, regs);
 	} else if (sort == TW_SORT_FUTEX) {
 		if (unlikely(tw_futex_may_be_mutex(&thread->saved, regs))) {
 			copy_args(thread, regs);

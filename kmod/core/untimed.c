@@ -43,8 +43,10 @@ static __always_inline void join(struct tw_thread *thread, unsigned int call, bo
 	if (likely(sort < TW_SORT_FUTEX) ||
 	    (sort == TW_SORT_FUTEX && !tw_futex_may_be_mutex(&thread->saved, regs)))
 		return;
-	/* The memory that held the path of an exec may be gone. */
-	if (sort < TW_SORT_EXEC && may_fault) {
+	if (may_fault && tw_args_is_plain_send(sort, call, regs)) {
+		tw_args_plain_send(thread, regs);
+	} else if (may_fault && sort < TW_SORT_EXEC) {
+		/* The memory that held the path of an exec may be gone. */
 		tw_args_copy(thread, regs);
 	} else if (sort <= TW_SORT_EXEC) {
 		thread->saved.fd = -1;
