@@ -73,8 +73,11 @@ static void note_address(struct tw_saved_args *saved, unsigned long address)
 	}
 }
 
-/* Of the polled descriptors, prefer one that is to be written to or owes a reply. */
-static void consider(struct tw_thread *thread, int fd, bool out)
+/*
+ * Of the polled descriptors, prefer one that is to be written to or owes a reply.
+ * Returns whether this is one, as no later descriptor can then take its place.
+ */
+static bool consider(struct tw_thread *thread, int fd, bool out)
 {
 	struct tw_saved_args *saved = &thread->saved;
 	enum tw_wants wants = TW_WANTS_IN;
@@ -87,6 +90,7 @@ static void consider(struct tw_thread *thread, int fd, bool out)
 		saved->fd = fd;
 		saved->wants = wants;
 	}
+	return wants != TW_WANTS_IN;
 }
 
 static void note_poll(struct tw_thread *thread, unsigned long fds, u32 count)
@@ -100,9 +104,9 @@ static void note_poll(struct tw_thread *thread, unsigned long fds, u32 count)
 	for (i = 0; i < count && i < POLLED; i++) {
 		if (!peek(&entry.word, fds + i * sizeof(entry)))
 			break;
-		if (entry.pollfd.fd >= 0)
-			consider(thread, entry.pollfd.fd,
-				 entry.pollfd.events & POLLOUT);
+		if (entry.pollfd.fd >= 0 &&
+		    consider(thread, entry.pollfd.fd, entry.pollfd.events & POLLOUT))
+			break;
 	}
 }
 
