@@ -58,6 +58,7 @@ static void forget_maps(struct target *target)
 		mapping_free(mapping);
 	vec_release(&target->mappings);
 	target->latest = NULL;
+	memset(target->had_code, 0, sizeof(target->had_code));
 	perf_map_free(target->perf_map);
 	target->perf_map = NULL;
 	java_free(target->java);
@@ -105,6 +106,7 @@ struct target *target_new(int pid, struct target *parent)
 	memcpy(target->comm, parent->comm, sizeof(target->comm));
 	target->listed = true;
 	target->has_maps = parent->has_maps;
+	memcpy(target->had_code, parent->had_code, sizeof(target->had_code));
 	vec_for_each(mapping, &parent->mappings)
 		vec_push(&target->mappings, mapping_new(mapping, mapping->path));
 	return target;
@@ -170,6 +172,14 @@ static void insert(struct vec *mappings, size_t at, struct mapping *mapping)
 	mappings->items[at] = mapping;
 }
 
+static void mark_regions(struct target *target, const struct mapping *mapping)
+{
+	uint64_t first = mapping->start >> REGION_SHIFT, last = (mapping->end - 1) >> REGION_SHIFT;
+
+	for (uint64_t region = first; region <= last && region < first + NR_REGIONS; region++)
+		target->had_code[region % NR_REGIONS] = true;
+}
+
 /* The kernel reports no unmapping, so a new mapping cuts away what it covers. */
 void target_map(struct target *target, const struct mapping *like, const char *path)
 {
@@ -198,6 +208,7 @@ void target_map(struct target *target, const struct mapping *like, const char *p
 		old->start = like->end;
 	}
 	insert(mappings, at, mapping_new(like, path));
+	mark_regions(target, like);
 	java_note_mapping(target, path);
 }
 

@@ -10,6 +10,10 @@
 
 #include "util/vec.h"
 
+/* Addresses fall into regions of 1 MiB, whose numbers wrap around. */
+#define REGION_SHIFT	20
+#define NR_REGIONS	1024
+
 /* Memory that holds code. */
 struct mapping {
 	uint64_t start, end, offset;
@@ -32,6 +36,7 @@ struct target {
 
 	struct vec mappings;		/* in order of address */
 	struct mapping *latest;		/* that was looked up */
+	bool had_code[NR_REGIONS];	/* a mapping has been there since the exec */
 	bool has_maps;
 	uint64_t reread_ns;		/* /proc/PID/maps is not read again before then */
 	struct perf_map *perf_map;
@@ -51,6 +56,13 @@ void targets_doubt(void);
 
 /* Of @like, only the addresses and the file's numbers count. */
 void target_map(struct target *target, const struct mapping *like, const char *path);
+
+/* Rules out most words that target_mapping() would, in a few instructions. */
+static inline bool target_may_have_code(const struct target *target, uint64_t address)
+{
+	return target->had_code[(address >> REGION_SHIFT) % NR_REGIONS];
+}
+
 /* NULL if no code is known to be there. */
 struct mapping *target_mapping(struct target *target, uint64_t address);
 /* The same for where a thread was seen to be, which is reason to read the maps again. */

@@ -119,12 +119,27 @@ static enum evidence weigh(struct walk *walk, uint64_t slot)
 	return image_leads_to(mapping->image, caller, site) ? IS_THE_CALLER : NOT_THE_CALLER;
 }
 
+/* The first slot from @slot on that is worth weighing, or else @end. */
+static uint64_t next_candidate(const struct walk *walk, uint64_t slot, uint64_t end)
+{
+	const struct stack_copy stack = *walk->stack;
+	const struct target *target = walk->target;
+	uint64_t word;
+
+	if (walk->jvm)
+		return slot;
+	for (; slot < end && stack_word(&stack, slot, &word); slot += sizeof(slot))
+		if (target_may_have_code(target, word - 1))
+			return slot;
+	return end;
+}
+
 /* The function's own variables are passed over, as that is where the leftovers lie. */
 static bool step_by_search(struct walk *walk)
 {
 	const struct site *site = walk->site;
 	bool framed = site && site->rule.kind == CFI_OFFSETS && site->rule.base == X86_BP;
-	uint64_t slot = walk->registers.value[X86_SP], possible = 0;
+	uint64_t slot = walk->registers.value[X86_SP], possible = 0, end;
 
 	if (walk->nr_searches++ == MAX_SEARCHES)
 		return false;
@@ -132,7 +147,8 @@ static bool step_by_search(struct walk *walk)
 		return return_from(walk, slot, false);
 	if (site && site->function)
 		slot += x86_frame_size(site->code, site->function, site->address);
-	for (int i = 0; i < SEARCHED_WORDS; i++, slot += sizeof(slot)) {
+	end = slot + SEARCHED_WORDS * sizeof(slot);
+	for (; (slot = next_candidate(walk, slot, end)) < end; slot += sizeof(slot)) {
 		enum evidence evidence = weigh(walk, slot);
 
 		if (evidence == IS_THE_CALLER)
