@@ -17,6 +17,9 @@
 /* The rate is lowered to keep within these, for all CPUs together. */
 #define NODE_HZ		4000
 #define COST_PERCENT	10
+/* A short report needs every sample. After that long, each CPU brings only this many. */
+#define START_NS	(2 * NSEC_PER_SEC)
+#define SETTLED_HZ	149
 #define REVIEW_NS	(250 * NSEC_PER_MSEC)
 
 /* The rings are locked memory, of which a user has 512 KiB for each CPU. */
@@ -43,6 +46,7 @@ static struct {
 	bool per_cpu;
 	int refusal;			/* an errno */
 	size_t nr_attached, nr_unattached, most_fds;
+	uint64_t settle_ns, settled_hz;	/* from when on the node gets how many samples */
 	uint64_t review_ns, nr_samples, cost_ns;
 } events;
 
@@ -99,13 +103,14 @@ static uint64_t period_for(uint64_t hz)
 void events_open(void)
 {
 	size_t nr_cpus = sysconf(_SC_NPROCESSORS_CONF), size = MOST_RING_BYTES;
+	size_t nr_online = sysconf(_SC_NPROCESSORS_ONLN);
 	struct rlimit files;
 
 	events.attr = (struct perf_attr) {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = sizeof(struct perf_attr),
 		.config = PERF_SW_CPU_CLOCK,
-		.sample_period = period_for(NODE_HZ / sysconf(_SC_NPROCESSORS_ONLN)),
+		.sample_period = period_for(NODE_HZ / nr_online),
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER |
 			       PERF_SAMPLE_STACK_USER,
 		.flags = PERF_DISABLED | PERF_EXCLUDE_IDLE | PERF_MMAP | PERF_MMAP2 | PERF_COMM |
@@ -113,6 +118,8 @@ void events_open(void)
 		.sample_regs_user = PERF_REGISTER_MASK,
 		.sample_stack_user = STACK_BYTES,
 	};
+	events.settle_ns = clock_ns(CLOCK_MONOTONIC) + START_NS;
+	events.settled_hz = min_u64(NODE_HZ, SETTLED_HZ * nr_online);
 	events.rings = xzalloc(nr_cpus * sizeof(*events.rings));
 	events.polled = xzalloc((nr_cpus + 1) * sizeof(*events.polled));
 	getrlimit(RLIMIT_NOFILE, &files);
@@ -219,11 +226,14 @@ static void review_rate(void)
 {
 	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), ns = now_ns - events.review_ns;
 	uint64_t old_ns = events.attr.sample_period, new_ns;
+	uint64_t node_hz = now_ns < events.settle_ns ? NODE_HZ : events.settled_hz;
 	double by_count, by_cost, load;
 
-	if (!events.per_cpu || ns < REVIEW_NS)
+	/* A node that turns busy is not left at an idle one's rate for the whole period. */
+	if (!events.per_cpu ||
+	    (ns < REVIEW_NS && events.nr_samples < 2 * node_hz * REVIEW_NS / NSEC_PER_SEC))
 		return;
-	by_count = (double)events.nr_samples * NSEC_PER_SEC / NODE_HZ / ns;
+	by_count = (double)events.nr_samples * NSEC_PER_SEC / node_hz / ns;
 	by_cost = 100.0 * events.cost_ns / COST_PERCENT / ns;
 	load = by_count > by_cost ? by_count : by_cost;
 	new_ns = period_for(NSEC_PER_SEC / old_ns / (load > 0.25 ? load : 0.25) + 1);
