@@ -22,6 +22,12 @@
 /* A long sleep is looked at after each further eighth of its length, within this. */
 #define REST_RATIO	8
 #define MAX_REST_NS	NSEC_PER_SEC
+/*
+ * A thread that runs between any two looks costs the most, and a look cannot tell when
+ * its sleeps begin or end. It gets a rest too, by how long that has gone on.
+ */
+#define BUSY_REST_RATIO	32
+#define MAX_BUSY_REST_NS (40 * NSEC_PER_MSEC)
 
 #define LEAST_COPY	(8 << 10)
 #define MOST_COPY	(512 << 10)
@@ -37,7 +43,7 @@ struct sleeper {
 	bool is_first_look;
 	bool is_new_to_jvm;		/* its JVM's next list of threads may give a better stack */
 	size_t copy_size;
-	uint64_t tallied_ns, due_ns, still_since_ns;
+	uint64_t tallied_ns, due_ns, still_since_ns, busy_since_ns;
 
 	/* As of the last look. The stack is NULL unless it slept. */
 	uint64_t sleep_key;
@@ -51,7 +57,8 @@ static struct {
 	struct vec all;
 	struct map by_tid;
 	size_t next, nr_open_files, nr_exited;
-	uint64_t round_ns;		/* when the next begins */
+	uint64_t round_ns, jitter_ns;	/* when the next may begin, and how much later it does */
+	uint64_t first_due_ns;		/* of the threads that the latest round came to */
 	uint64_t paid_ns;		/* the looks so far take up the time until then */
 	uint64_t nr_refused;
 } sleepers;
@@ -251,6 +258,13 @@ static void retire(struct sleeper *sleeper)
 	sleepers.nr_exited++;
 }
 
+static uint64_t rest_ns(const struct sleeper *sleeper, bool still, uint64_t now_ns)
+{
+	if (still)
+		return min_u64(MAX_REST_NS, (now_ns - sleeper->still_since_ns) / REST_RATIO);
+	return min_u64(MAX_BUSY_REST_NS, (now_ns - sleeper->busy_since_ns) / BUSY_REST_RATIO);
+}
+
 /* The time between two looks goes half to what each saw. */
 static void look_at(struct sleeper *sleeper, uint64_t now_ns)
 {
@@ -288,9 +302,9 @@ static void look_at(struct sleeper *sleeper, uint64_t now_ns)
 	sleeper->tallied_ns = now_ns;
 	sleeper->is_first_look = false;
 	if (still)
-		sleeper->due_ns = now_ns + min_u64(MAX_REST_NS,
-						   (now_ns - sleeper->still_since_ns) / REST_RATIO);
-	if (sleeper->due_ns > now_ns + 4 * ROUND_NS)
+		sleeper->busy_since_ns = now_ns;
+	sleeper->due_ns = max_u64(sleeper->due_ns, now_ns + rest_ns(sleeper, still, now_ns));
+	if (sleeper->due_ns > now_ns + MAX_BUSY_REST_NS)
 		close_files(sleeper);
 }
 
@@ -308,6 +322,8 @@ bool sleepers_add(struct target *target, int tid, bool newborn)
 	sleeper->is_first_look = !newborn;
 	sleeper->copy_size = LEAST_COPY;
 	sleeper->tallied_ns = clock_ns(CLOCK_MONOTONIC);
+	sleeper->busy_since_ns = sleeper->tallied_ns;
+	sleepers.first_due_ns = 0;
 	target->nr_threads++;
 	map_put(&sleepers.by_tid, tid, sleeper);
 	return true;
@@ -341,6 +357,12 @@ static void drop_exited(void)
 	sleepers.nr_exited = 0;
 }
 
+/* There is none while every thread rests. */
+static uint64_t next_round_ns(void)
+{
+	return max_u64(sleepers.round_ns, sleepers.first_due_ns) + sleepers.jitter_ns;
+}
+
 /* The first look at a thread is not charged for: a hung one must not wait for its turn. */
 uint64_t sleepers_look(void)
 {
@@ -348,16 +370,22 @@ uint64_t sleepers_look(void)
 	bool is_charged = true;
 	struct sleeper *sleeper;
 
-	if (start_ns < sleepers.round_ns)
-		return sleepers.round_ns;
+	if (!sleepers.next) {
+		if (start_ns < next_round_ns())
+			return next_round_ns();
+		sleepers.first_due_ns = start_ns + MAX_REST_NS;
+	}
 	before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	while (now_ns < start_ns + PIECE_NS && (sleeper = vec_at(&sleepers.all, sleepers.next))) {
 		sleepers.next++;
-		if (!sleeper->target || !sleeper->target->sampled || now_ns < sleeper->due_ns)
+		if (!sleeper->target || !sleeper->target->sampled)
 			continue;
-		is_charged &= !sleeper->is_first_look;
-		look_at(sleeper, now_ns);
-		now_ns = clock_ns(CLOCK_MONOTONIC);
+		if (now_ns >= sleeper->due_ns) {
+			is_charged &= !sleeper->is_first_look;
+			look_at(sleeper, now_ns);
+			now_ns = clock_ns(CLOCK_MONOTONIC);
+		}
+		sleepers.first_due_ns = min_u64(sleepers.first_due_ns, sleeper->due_ns);
 	}
 	sleepers.paid_ns = max_u64(sleepers.paid_ns, start_ns);
 	if (is_charged)
@@ -366,9 +394,10 @@ uint64_t sleepers_look(void)
 		return now_ns;
 	sleepers.next = 0;
 	drop_exited();
+	sleepers.jitter_ns = random() % ROUND_NS;
 	sleepers.round_ns = max_u64(now_ns, sub_u64(sleepers.paid_ns, COST_RATIO * CREDIT_NS)) +
-			    ROUND_NS / 2 + random() % ROUND_NS;
-	return sleepers.round_ns;
+			    ROUND_NS / 2;
+	return next_round_ns();
 }
 
 void sleepers_settle(struct table *status)
