@@ -31,10 +31,10 @@
 
 #define LEAST_COPY	(8 << 10)
 #define MOST_COPY	(512 << 10)
-#define MAX_OPEN_FILES	256
+#define MAX_OPEN_FILES	512
 #define LINE_BYTES	256
 
-enum { FILE_SYSCALL, FILE_SCHEDSTAT, NR_FILES };
+enum { FILE_SYSCALL, FILE_SCHEDSTAT, FILE_WCHAN, FILE_STAT, NR_FILES };
 
 struct sleeper {
 	struct target *target;		/* NULL once it has exited */
@@ -80,24 +80,25 @@ static void close_files(struct sleeper *sleeper)
 	}
 }
 
-/* Leaves @line empty on failure. The file stays open in *@kept, if there is room. */
-static bool read_line(const struct sleeper *sleeper, const char *name, int *kept, char *line,
-		      size_t size)
+/* Leaves @line empty on failure. The file stays open, if there is room. */
+static bool read_line(struct sleeper *sleeper, int file, char *line, size_t size)
 {
-	int fd = kept ? *kept : -1, failure;
+	static const char *const names[NR_FILES] = { "syscall", "schedstat", "wchan", "stat" };
+	int *kept = &sleeper->files[file], fd = *kept, failure;
 	ssize_t length;
 
 	if (fd < 0) {
-		snprintf(line, size, "/proc/%d/task/%d/%s", sleeper->target->pid, sleeper->tid, name);
+		snprintf(line, size, "/proc/%d/task/%d/%s", sleeper->target->pid, sleeper->tid,
+			 names[file]);
 		fd = open(line, O_RDONLY);
 	}
 	length = fd < 0 ? -1 : pread(fd, line, size - 1, 0);
 	failure = errno;
 	line[length > 0 ? length : 0] = '\0';
-	if (kept && *kept < 0 && fd >= 0 && sleepers.nr_open_files < MAX_OPEN_FILES) {
+	if (*kept < 0 && fd >= 0 && sleepers.nr_open_files < MAX_OPEN_FILES) {
 		*kept = fd;
 		sleepers.nr_open_files++;
-	} else if (fd >= 0 && (!kept || *kept < 0)) {
+	} else if (fd >= 0 && *kept < 0) {
 		close(fd);
 	}
 	errno = failure;
@@ -106,7 +107,7 @@ static bool read_line(const struct sleeper *sleeper, const char *name, int *kept
 
 static bool read_entry(struct sleeper *sleeper, char line[LINE_BYTES])
 {
-	return read_line(sleeper, "syscall", &sleeper->files[FILE_SYSCALL], line, LINE_BYTES);
+	return read_line(sleeper, FILE_SYSCALL, line, LINE_BYTES);
 }
 
 /* A number that changes whenever the thread runs; 0 if the kernel keeps none. */
@@ -114,7 +115,7 @@ static uint64_t read_runs(struct sleeper *sleeper)
 {
 	char line[LINE_BYTES];
 
-	read_line(sleeper, "schedstat", &sleeper->files[FILE_SCHEDSTAT], line, sizeof(line));
+	read_line(sleeper, FILE_SCHEDSTAT, line, sizeof(line));
 	return *line && !streq(line, "0 0 0\n") ? hash_text(0, line) : 0;
 }
 
@@ -139,13 +140,13 @@ static bool parse_entry(const char *line, struct entry *entry)
  * only the field kstkesp of "stat" has it. From 4.9 on that field is 0 even where
  * the one before it is not.
  */
-static uint64_t sp_in_call(const struct sleeper *sleeper, uint64_t sp)
+static uint64_t sp_in_call(struct sleeper *sleeper, uint64_t sp)
 {
 	static bool is_hidden;
 	const char *field;
 	char line[1024];
 
-	if (is_hidden || !read_line(sleeper, "stat", NULL, line, sizeof(line)))
+	if (is_hidden || !read_line(sleeper, FILE_STAT, line, sizeof(line)))
 		return sp;
 	field = strrchr(line, ')');
 	for (int i = 2; field && i < 29; i++)
@@ -235,7 +236,7 @@ static void take_stack(struct sleeper *sleeper, const struct entry *entry, const
 	struct trace trace;
 
 	target_identify(sleeper->target);
-	read_line(sleeper, "wchan", NULL, wchan, sizeof(wchan));
+	read_line(sleeper, FILE_WCHAN, wchan, sizeof(wchan));
 	copy_and_unwind(sleeper, entry, &trace);
 	if (!trace.depth || !read_entry(sleeper, again) || !streq(line, again) ||
 	    (!trace.whole && read_runs(sleeper) != runs))
@@ -304,7 +305,9 @@ static void look_at(struct sleeper *sleeper, uint64_t now_ns)
 	if (still)
 		sleeper->busy_since_ns = now_ns;
 	sleeper->due_ns = max_u64(sleeper->due_ns, now_ns + rest_ns(sleeper, still, now_ns));
-	if (sleeper->due_ns > now_ns + MAX_BUSY_REST_NS)
+	/* Half of the room is for threads that are looked at often. A refusal may not last. */
+	if (sleeper->due_ns > now_ns + MAX_BUSY_REST_NS &&
+	    (!still || sleepers.nr_open_files > MAX_OPEN_FILES / 2))
 		close_files(sleeper);
 }
 
