@@ -30,6 +30,8 @@ static size_t nr_sites;
 
 bool mapping_has_image(const struct mapping *mapping)
 {
+	if (mapping->image)
+		return true;
 	if (!mapping->inode)
 		return starts_with(mapping->path, "[v");
 	return !starts_with(mapping->path, "/dev/zero") && !starts_with(mapping->path, "/SYSV") &&

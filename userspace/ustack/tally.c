@@ -132,6 +132,19 @@ void tally_lose(uint64_t count)
 	tally.nr_lost += count;
 }
 
+/* Few names need escaping, which would be most of the work of an answer. */
+static void put_name(struct table *table, const char *name)
+{
+	const char *rest = name;
+
+	while (*rest >= ' ' && *rest <= '~' && *rest != '\\')
+		rest++;
+	if (*rest)
+		table_put(table, name);
+	else
+		table_put_safe(table, name);
+}
+
 /* Lists @node after its callers, and returns its number. */
 static size_t put_node(struct table *frames, struct node *node)
 {
@@ -143,8 +156,8 @@ static size_t put_node(struct table *frames, struct node *node)
 	node->number = table_rows(frames) + 1;
 	table_put_u64(frames, node->number);
 	table_put_u64(frames, caller);
-	table_put(frames, node->library);
-	table_put(frames, node->function);
+	put_name(frames, node->library);
+	put_name(frames, node->function);
 	return node->number;
 }
 
@@ -159,11 +172,11 @@ void tally_take(struct vec *tables, struct table *status)
 	vec_for_each(row, &tally.rows) {
 		table_put_u64(stacks, row->pid);
 		table_put_u64(stacks, row->tid);
-		table_put(stacks, row->comm);
+		put_name(stacks, row->comm);
 		table_put_safe(stacks, row->state);
 		table_put_safe(stacks, row->call);
-		table_put(stacks, row->wchan);
-		table_put(stacks, row->target);
+		put_name(stacks, row->wchan);
+		put_name(stacks, row->target);
 		table_put_u64(stacks, put_node(frames, row->stack));
 		table_put_u64(stacks, row->count);
 		table_put_u64(stacks, row->ns);
