@@ -19,7 +19,7 @@
 #define COST_PERCENT	10
 /* A short report needs every sample. After that long, each CPU brings only this many. */
 #define START_NS	(2 * NSEC_PER_SEC)
-#define SETTLED_HZ	149
+#define SETTLED_HZ	97
 #define REVIEW_NS	(250 * NSEC_PER_MSEC)
 
 /* The rings are locked memory, of which a user has 512 KiB for each CPU. */

@@ -26,8 +26,8 @@
  * A thread that runs between any two looks costs the most, and a look cannot tell when
  * its sleeps begin or end. It gets a rest too, by how long that has gone on.
  */
-#define BUSY_REST_RATIO	32
-#define MAX_BUSY_REST_NS (40 * NSEC_PER_MSEC)
+#define BUSY_REST_RATIO	16
+#define MAX_BUSY_REST_NS (100 * NSEC_PER_MSEC)
 
 #define LEAST_COPY	(8 << 10)
 #define MOST_COPY	(512 << 10)
