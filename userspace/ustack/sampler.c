@@ -22,6 +22,11 @@
 #define MOST_BYTES	(1 << 30)
 
 static const struct sampler_setup *setup;
+/*
+ * The socket again. The module takes a poll of the descriptor that was last written to
+ * for a wait for a peer's reply, and would keep each of the sampler's naps as such a stall.
+ */
+static int answer_fd;
 
 void sampler_at_process(int pid)
 {
@@ -72,7 +77,7 @@ static void receive(void *buffer, size_t size)
 static void transmit(const void *buffer, size_t size)
 {
 	for (ssize_t done; size; buffer = (const char *)buffer + done, size -= done) {
-		done = send(setup->socket, buffer, size, MSG_NOSIGNAL);
+		done = send(answer_fd, buffer, size, MSG_NOSIGNAL);
 		if (done <= 0)
 			_exit(0);
 	}
@@ -130,6 +135,7 @@ static void prepare(void)
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
+	answer_fd = dup(setup->socket);
 	/* A core would hold other processes' stacks. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit) { 0, 0 });
 	/* Root opens a process's files as its owner, who is not in root's groups. */
