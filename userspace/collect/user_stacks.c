@@ -29,6 +29,7 @@ struct sampling {
 	struct sampler_setup setup;
 	pid_t child;			/* 0 while there is none */
 	int socket;
+	bool whole_node;		/* known from the first snapshot on */
 	uint64_t asked_ns, cpu_ns, worked_ns;
 };
 
@@ -168,6 +169,26 @@ static int *find_scope(struct snapshot *snapshot, struct sampler_request *reques
 	return pids;
 }
 
+/* The same for the whole node, which needs no window: each live program's first thread. */
+static int *list_node(const struct snapshot *snapshot, struct sampler_request *request)
+{
+	const struct table *tasks = snapshot_table(snapshot, "tasks");
+	int *pids = xreallocarray(NULL, table_rows(tasks), sizeof(*pids));
+	int pid = table_column(tasks, "pid"), tid = table_column(tasks, "tid");
+	int flags = table_column(tasks, "flags"), state = table_column(tasks, "state");
+
+	*request = (struct sampler_request) { .reach = REACH_ALL };
+	table_for_each(row, tasks) {
+		uint64_t thread = table_cell_u64(tasks, row, tid);
+
+		if (thread && thread == table_cell_u64(tasks, row, pid) &&
+		    !strchr(table_cell(tasks, row, flags), 'k') &&
+		    !streq(table_cell(tasks, row, state), "exited"))
+			pids[request->nr_pids++] = thread;
+	}
+	return pids;
+}
+
 static bool receive_tables(struct sampling *sampling, struct snapshot *snapshot)
 {
 	struct sampler_heading heading;
@@ -214,7 +235,8 @@ void sampling_collect(struct sampling *sampling, struct snapshot *snapshot)
 	if (!sampling)
 		return;
 	setup = &sampling->setup;
-	pids = find_scope(snapshot, &request);
+	pids = sampling->whole_node ? list_node(snapshot, &request) : find_scope(snapshot, &request);
+	sampling->whole_node = request.reach == REACH_ALL;
 	failures = table_new("userfailures", "pid inode");
 	while (!answered && setup->nr_failures < MAX_SAMPLER_FAILURES &&
 	       (sampling->child || !start_sampler(sampling))) {
