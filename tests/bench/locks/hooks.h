@@ -24,12 +24,12 @@ void locks_note(const char *file, const char *what);
 
 /* Each of these keeps the kernel's own operation under another name. */
 #define KEEP_LOCK(name, type)						\
-	static inline void real_##name(type *lock)			\
+	static inline void real_##name(typeof(type) *lock)		\
 	{								\
 		name(lock);						\
 	}
 #define KEEP(name, result, type)					\
-	static inline result real_##name(type *object)			\
+	static inline result real_##name(typeof(type) *object)		\
 	{								\
 		return name(object);					\
 	}

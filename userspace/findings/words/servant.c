@@ -33,7 +33,7 @@ static void blame_patron(struct inquiry *inquiry, struct finding *finding,
 	finding_advice(finding, "Slow %s down, or run it at another time.", patron->comm);
 	vec_for_each(slice, &vertex->slices)
 		if (!slice->finding && (slice->wait ? was_served_by(slice->wait, servant) :
-					slice->culprit && slice->culprit->pid == servant->pid))
+					slice->culprit && (int)slice->culprit->pid == servant->pid))
 			slice->finding = finding;
 	take_symptoms(inquiry, finding, servant, is_running);
 }
