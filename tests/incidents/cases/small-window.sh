@@ -2,8 +2,9 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # A client fetches replies of 256 KiB. Its receive buffer is too small for a segment;
 # then, over a slow link, for the round trip; then the server's send buffer is.
-# The first and the last slow only RHEL 6 down.
-needs='netem'
+# The first and the last slow only RHEL 6 down. Without tcp_diag only the start of
+# /proc/net/tcp is read, which the sockets that other cases leave behind would fill.
+needs='netem alone'
 
 # talk TAKE PORT SEND_BUFFER RECEIVE_BUFFER
 talk()
