@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh disable=SC2034,SC2154
-# A writer outruns the disk, and is held back in write().
+# A writer outruns the disk, and is held back in write(). For the node, a lone
+# writer may be only an observation, so this asks about the writer.
 needs='slow-disk'
 
 provoke()
@@ -14,7 +15,7 @@ provoke()
 
 judge()
 {
-	report
+	report main -p "$job"
 	expect_id write-back
 	expect_victim job "$job"
 	expect_percent 80 100
