@@ -132,6 +132,22 @@ static void take_children(struct inquiry *inquiry, struct finding *finding)
 		finding_evidence(finding, "its children spent a further %s in exec and exit", human_ns(ns));
 }
 
+static bool is_plain_fault(struct graph *graph __maybe_unused, const struct slice *slice)
+{
+	return slice->when == ON_CPU && is_general(slice->row) && streq(slice->call, "page_fault");
+}
+
+/* A fault that has compacted goes on to clear its page, or to take many small ones instead. */
+static void take_rest_of_faults(struct inquiry *inquiry, struct finding *finding)
+{
+	uint64_t ns = time_in(inquiry->graph, finding->process, is_plain_fault);
+
+	if (!reaches(finding->ns, MOSTLY_PERCENT, ns) || !reaches(ns, MENTION_PERCENT, finding->ns))
+		return;
+	take_symptoms(inquiry, finding, finding->process, is_plain_fault);
+	finding_evidence(finding, "the rest of its page faults' work took %s", human_ns(ns));
+}
+
 static void report(struct inquiry *inquiry, const struct loss *loss, bool observation)
 {
 	struct finding *finding = loss_finding(inquiry, loss->row->id, loss);
@@ -142,6 +158,8 @@ static void report(struct inquiry *inquiry, const struct loss *loss, bool observ
 		take_helpers(inquiry, finding, loss, loss->row->helpers);
 	if (patterns_match("clone* fork", loss->largest->call))
 		take_children(inquiry, finding);
+	if (!observation && streq(finding->id, "compaction") && streq(loss->largest->call, "page_fault"))
+		take_rest_of_faults(inquiry, finding);
 }
 
 /* Sleep in reclaim and the like has no other end to look for. */
