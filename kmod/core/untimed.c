@@ -46,9 +46,9 @@ static __always_inline void join(struct tw_thread *thread, unsigned int call, bo
 	if (may_fault && tw_args_is_plain_send(sort, call, regs)) {
 		tw_args_plain_send(thread, regs);
 	} else if (may_fault && sort < TW_SORT_EXEC) {
-		/* The memory that held the path of an exec may be gone. */
 		tw_args_copy(thread, regs);
 	} else if (sort <= TW_SORT_EXEC) {
+		/* Its memory may not be read here, or after an exec may be gone. */
 		thread->saved.fd = -1;
 		thread->saved.to_words[0] = 0;
 		thread->saved.path[0] = '\0';
