@@ -19,7 +19,7 @@ static void seat_current(void *unused)
 
 	if (!cpu->thread && current->pid)
 		tw_thread_seat(cpu, current, now, true);
-	tw_blame_hold(cpu, now);
+	tw_blame_hold(cpu, cpu->thread, now);
 }
 
 /* Under rcu_read_lock(). Returns whether the task was in need of a record. */

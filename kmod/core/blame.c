@@ -9,8 +9,8 @@
 
 const struct tw_peer tw_idle_peer = { .kind = TW_PEER_IDLE };
 
-static void record(struct tw_thread *thread, const struct tw_peer *culprit,
-		   enum tw_cause cause, u64 count, u64 ns)
+static noinline void record_slowly(struct tw_thread *thread, const struct tw_peer *culprit,
+				   enum tw_cause cause, u64 count, u64 ns)
 {
 	struct tw_what *what = &tw_this_cpu()->bulk->scratch;
 	struct tw_amount amount = { .count = count, .ns = ns };
@@ -20,6 +20,13 @@ static void record(struct tw_thread *thread, const struct tw_peer *culprit,
 	what->state = cause;
 	what->peer = *culprit;
 	tw_details_add(thread->record.into, what, &amount);
+}
+
+static inline void record(struct tw_thread *thread, const struct tw_peer *culprit,
+			  enum tw_cause cause, u64 count, u64 ns)
+{
+	if (!tw_details_try_add_blame(thread->record.into, culprit, cause, count, ns))
+		record_slowly(thread, culprit, cause, count, ns);
 }
 
 static void flush_culprit(struct tw_thread *thread)
@@ -43,13 +50,12 @@ void tw_blame_flush(struct tw_thread *thread)
 
 	flush_culprit(thread);
 	if (blame->idle_ns)
-		record(thread, &tw_idle_peer, TW_QUEUED, 0, blame->idle_ns);
+		record_slowly(thread, &tw_idle_peer, TW_QUEUED, 0, blame->idle_ns);
 	blame->idle_ns = 0;
 	blame->flushed_at = thread->last;
 }
 
-static inline void note(struct tw_thread *thread, const struct tw_peer *culprit,
-			u32 count, u64 ns)
+void tw_blame_note(struct tw_thread *thread, const struct tw_peer *culprit, u32 count, u64 ns)
 {
 	struct tw_blame *blame = &thread->blame;
 	enum tw_cause cause = thread->cause;
@@ -67,57 +73,51 @@ static inline void note(struct tw_thread *thread, const struct tw_peer *culprit,
 	blame->ns[cause] += ns;
 }
 
-void tw_blame_switch(struct tw_thread *thread, const struct tw_peer *taker)
-{
-	note(thread, taker, 1, 0);
-	tw_blame_flush_if_due(thread);
-}
-
 void tw_blame_throttle(struct tw_thread *thread, u64 count, u64 ns)
 {
 	static const struct tw_peer nobody;
 
-	record(thread, &nobody, TW_BY_THROTTLE, count, ns);
+	record_slowly(thread, &nobody, TW_BY_THROTTLE, count, ns);
 }
 
 /*
- * Add up each process's turns between @start and @end, from the latest back for
- * as long as the ring and the shares last. Returns how many shares are filled.
+ * Add up each process's turns between @start and @end, from the latest back, for at
+ * most @depth turns and as long as the shares last. Returns how many are filled.
  *
- * The ring may be another CPU's, and moving on: an entry counts only if it had
- * not begun to be overwritten when we had read it.
+ * The ring may be another CPU's, and moving on. If an entry that was read may have
+ * been overwritten meanwhile, none counts.
  */
-static unsigned int gather(struct tw_cpu_bulk *ring, u64 start, u64 end,
+static unsigned int gather(struct tw_cpu_bulk *ring, unsigned int depth, u64 start, u64 end,
 			   struct tw_share *shares)
 {
-	unsigned int turns = READ_ONCE(ring->turns), count = 0, turn, i;
+	unsigned int turn = READ_ONCE(ring->turns), oldest = turn - depth;
+	struct tw_share *unused = shares, *share;
 
-	for (turn = turns - 1; end > start; turn--) {
-		struct tw_holder *holder = &ring->holders[turn % TW_HOLDERS];
-		u64 from, serial;
+	/* Both barriers pair with smp_wmb() in tw_blame_hold(). */
+	smp_rmb();
+	do {
+		const struct tw_holder *holder = &ring->holders[--turn % TW_HOLDERS];
+		u64 from = max(holder->start, start), serial = holder->peer.serial;
 
-		/* Both barriers pair with smp_wmb() in tw_blame_hold(). */
-		smp_rmb();
-		from = clamp(holder->start, start, end);
-		serial = holder->peer.serial;
-		for (i = 0; i < count && shares[i].peer.serial != serial; i++)
+		if (unlikely(from >= end))
+			continue;
+		/* This ends the search. There is one share to spare for it. */
+		unused->peer.serial = serial;
+		for (share = shares; share->peer.serial != serial; share++)
 			;
-		if (i == TW_MAX_CULPRITS)
-			break;
-		if (i == count) {
-			shares[i].peer = holder->peer;
-			shares[i].ns = 0;
+		if (unlikely(share == unused)) {
+			if (unused == shares + TW_MAX_CULPRITS)
+				break;
+			unused++;
+			share->peer = holder->peer;
+			share->ns = 0;
 		}
-		/* See above. */
-		smp_rmb();
-		if (READ_ONCE(ring->turns) - turn >= TW_HOLDERS)
-			break;
-		shares[i].ns += end - from;
-		if (i == count && from < end)
-			count++;
+		share->ns += end - from;
 		end = from;
-	}
-	return count;
+	} while (end > start && turn != oldest);
+	/* See above. */
+	smp_rmb();
+	return READ_ONCE(ring->turns) - turn < TW_HOLDERS ? unused - shares : 0;
 }
 
 /* @ns * @part / @whole, also for a wait of weeks. */
@@ -129,14 +129,15 @@ static u64 share_of(u64 ns, u64 part, u64 whole)
 	return (__uint128_t)ns * ratio >> RATIO_SHIFT;
 }
 
-static noinline void share_out(struct tw_thread *thread, struct tw_cpu *where,
-			       u64 ns)
+static void share_out(struct tw_thread *thread, struct tw_cpu *where, u64 ns)
 {
 	struct tw_share *shares = tw_this_cpu()->bulk->shares;
-	unsigned int count, i;
+	unsigned int count = 0, i;
 	u64 covered = 0, left = ns, part;
+	int depth;
 
-	count = gather(where->bulk, thread->last - ns, thread->last, shares);
+	for (depth = TW_HOLDERS - 1; depth > 0 && !count; depth -= TW_HOLDERS / 4)
+		count = gather(where->bulk, depth, thread->last - ns, thread->last, shares);
 	if (!count) {
 		tw_details_add_rest(thread->record.into, TW_PREEMPTIONS, 0, ns);
 		return;
@@ -149,19 +150,20 @@ static noinline void share_out(struct tw_thread *thread, struct tw_cpu *where,
 		if (covered < ns)
 			part = share_of(ns, part, covered);
 		part = min(part, left);
-		note(thread, &shares[i].peer, 0, part);
+		/* The thread adds up only one culprit's blame, and the last has that place. */
+		if (shares[i].peer.serial)
+			record(thread, &shares[i].peer, thread->cause, 0, part);
+		else
+			tw_blame_note(thread, &shares[i].peer, 0, part);
 		left -= part;
 	}
-	note(thread, &shares[0].peer, 0, left);
+	tw_blame_note(thread, &shares[0].peer, 0, left);
 }
 
 void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns)
 {
-	struct tw_cpu *cpu = tw_this_cpu();
-	const struct tw_holder *last = tw_blame_last_holder(cpu);
-
-	if (tw_blame_is_lasts_alone(cpu, thread, where, ns))
-		note(thread, &last->peer, 0, ns);
+	if (ns < TW_SHORT_WAIT_NS)
+		tw_blame_note(thread, &tw_this_cpu()->holder->peer, 0, ns);
 	else
 		share_out(thread, where, ns);
 }

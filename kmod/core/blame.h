@@ -22,58 +22,63 @@ static inline const struct tw_peer *tw_peer_of(struct tw_thread *thread)
 	return thread ? &thread->self : &tw_idle_peer;
 }
 
-static inline struct tw_holder *tw_blame_last_holder(struct tw_cpu *cpu)
+/* Note that cpu->thread, which is @thread, holds the CPU from now on. */
+static inline void tw_blame_hold(struct tw_cpu *cpu, struct tw_thread *thread, u64 now)
 {
-	return &cpu->bulk->holders[(cpu->bulk->turns - 1) % TW_HOLDERS];
-}
-
-/* Note that cpu->thread holds the CPU from now on. */
-static inline void tw_blame_hold(struct tw_cpu *cpu, u64 now)
-{
-	const struct tw_peer *peer = tw_peer_of(cpu->thread);
+	const struct tw_peer *peer = tw_peer_of(thread);
 	struct tw_cpu_bulk *bulk = cpu->bulk;
-	unsigned int turns = bulk->turns;
-	struct tw_holder *holder = tw_blame_last_holder(cpu);
+	struct tw_holder *holder;
+	unsigned int turns;
 
-	if (holder->peer.serial == peer->serial && likely(turns))
+	if (cpu->holder->peer.serial == peer->serial)
 		return;
+	turns = bulk->turns;
 	holder = &bulk->holders[turns % TW_HOLDERS];
 	holder->start = now;
 	holder->peer = *peer;
+	cpu->holder = holder;
 	/* Pairs with smp_rmb() in gather(). */
 	smp_wmb();
 	WRITE_ONCE(bulk->turns, turns + 1);
 }
 
-/* The thread has lost the CPU to @taker, for thread->cause. */
-void tw_blame_switch(struct tw_thread *thread, const struct tw_peer *taker);
+/* Add to what @culprit has cost the thread for thread->cause. */
+void tw_blame_note(struct tw_thread *thread, const struct tw_peer *culprit, u32 count, u64 ns);
 void tw_blame_throttle(struct tw_thread *thread, u64 count, u64 ns);
 
-static inline bool tw_blame_is_lasts_alone(struct tw_cpu *cpu, struct tw_thread *thread,
-					   struct tw_cpu *where, u64 ns)
+/* The thread has lost the CPU to @taker for @cause, which is thread->cause. */
+static inline void tw_blame_switch(struct tw_thread *thread, const struct tw_peer *taker,
+				   enum tw_cause cause)
 {
-	return ns < TW_SHORT_WAIT_NS ||
-	       (where == cpu && tw_blame_last_holder(cpu)->start + ns <= thread->last);
+	struct tw_blame *blame = &thread->blame;
+
+	if (likely(taker->serial == blame->culprit.serial && blame->causes >> cause & 1))
+		blame->count[cause]++;
+	else
+		tw_blame_note(thread, taker, 1, 0);
 }
 
+/* It has waited for @ns up to its last event, behind the holders of @where. */
 void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns);
 
 /*
- * It has waited for @ns up to its last event, behind the holders of @where. Mostly
- * that is for the same culprit and cause as the last time. @cpu is this one.
+ * The same where that is this CPU. Mostly the wait was for it to wake from idle, or
+ * behind the same culprit and for the same cause as the last time.
  */
-static inline void tw_blame_wait(struct tw_cpu *cpu, struct tw_thread *thread,
-				 struct tw_cpu *where, u64 ns)
+static inline void tw_blame_wait(struct tw_cpu *cpu, struct tw_thread *thread, u64 ns)
 {
 	struct tw_blame *blame = &thread->blame;
-	u64 serial = tw_blame_last_holder(cpu)->peer.serial;
+	const struct tw_holder *last = cpu->holder;
 	unsigned int cause = thread->cause;
 
-	if (likely(serial && serial == blame->culprit.serial && blame->causes >> cause & 1 &&
-		   tw_blame_is_lasts_alone(cpu, thread, where, ns)))
+	if (unlikely(ns >= TW_SHORT_WAIT_NS && last->start + ns > thread->last))
+		tw_blame_wait_slowly(thread, cpu, ns);
+	else if (!last->peer.serial && cause == TW_QUEUED)
+		blame->idle_ns += ns;
+	else if (likely(last->peer.serial == blame->culprit.serial && blame->causes >> cause & 1))
 		blame->ns[cause] += ns;
 	else
-		tw_blame_wait_slowly(thread, where, ns);
+		tw_blame_note(thread, &last->peer, 0, ns);
 }
 
 void tw_blame_flush(struct tw_thread *thread);

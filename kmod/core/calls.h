@@ -62,11 +62,17 @@ static inline bool tw_sort_polls(enum tw_sort sort)
 /* Whether the call returns the number of bytes that it moved. */
 bool tw_call_moves_data(unsigned int call);
 
+/* It keeps speculation within the tables, so the compiler must not drop it. */
+static inline unsigned long tw_call_mask(unsigned long number)
+{
+	asm("" : "+r" (number));
+	return number & (TW_ABI_CALLS - 1);
+}
+
 /* The number is whatever user space passed. */
 static inline unsigned int tw_call_of(struct task_struct *task, long number)
 {
-	/* The mask also keeps speculation within the tables. */
-	unsigned int call = number & (TW_ABI_CALLS - 1);
+	unsigned int call = tw_call_mask(number);
 
 	if (unlikely(call != number))
 		return TW_CALL_INVALID;

@@ -8,8 +8,7 @@
 #include "core/copy_args.h"
 #include "core/mutexes.h"
 
-/* How many of poll's descriptors, and how many words of a set, are looked at. */
-#define POLLED 4
+/* How many words of a select's set are looked at. */
 #define SET_WORDS 4
 
 /* Under pagefault_disable(). False if the page is not there. */
@@ -73,48 +72,37 @@ static void note_address(struct tw_saved_args *saved, unsigned long address)
 	}
 }
 
-/*
- * Of the polled descriptors, prefer one that is to be written to or owes a reply.
- * Returns whether this is one, as no later descriptor can then take its place.
- */
-static bool consider(struct tw_thread *thread, int fd, bool out)
+void tw_args_copy_poll(struct tw_saved_args *saved, unsigned long fds, u32 count)
 {
-	struct tw_saved_args *saved = &thread->saved;
-	enum tw_wants wants = TW_WANTS_IN;
+	const u64 __user *from = (const u64 __user *)fds;
+	u64 *to = (u64 *)saved->polled;
+	unsigned long i = 0;
 
-	if (out)
-		wants = TW_WANTS_OUT;
-	else if (tw_args_awaits(saved, fd, thread->call_start))
-		wants = TW_WANTS_REPLY;
-	if (saved->fd < 0 || (saved->wants == TW_WANTS_IN && wants != TW_WANTS_IN)) {
-		saved->fd = fd;
-		saved->wants = wants;
+	BUILD_BUG_ON(sizeof(*saved->polled) != sizeof(*to));
+	/* This takes the place of the path. */
+	saved->opened_fd = -1;
+	pagefault_disable();
+	if (likely(fds < TASK_SIZE_MAX - sizeof(saved->polled))) {
+		count = min_t(u32, count, TW_POLLED);
+		while (i < count && !__get_user(to[i], from + i))
+			i++;
 	}
-	return wants != TW_WANTS_IN;
+	pagefault_enable();
+	saved->nr_polled = i;
 }
 
-static void note_poll(struct tw_thread *thread, unsigned long fds, u32 count)
+static void add_polled(struct tw_saved_args *saved, int fd, short events)
 {
-	union {
-		struct pollfd pollfd;
-		u64 word;
-	} entry;
-	unsigned int i;
+	struct pollfd *polled = &saved->polled[saved->nr_polled++];
 
-	for (i = 0; i < count && i < POLLED; i++) {
-		if (!peek(&entry.word, fds + i * sizeof(entry)))
-			break;
-		if (entry.pollfd.fd >= 0 &&
-		    consider(thread, entry.pollfd.fd, entry.pollfd.events & POLLOUT))
-			break;
-	}
+	polled->fd = fd;
+	polled->events = events;
 }
 
-/* Consider the set's lowest descriptor, and the one that the thread last sent on. */
-static void note_set(struct tw_thread *thread, unsigned long set, int limit,
-		     bool out)
+/* Note the set's lowest descriptor, and the one that the thread last sent on. */
+static void note_set(struct tw_saved_args *saved, unsigned long set, int limit, short events)
 {
-	int sent = thread->saved.sent_fd, i;
+	int sent = saved->sent_fd, i;
 	u64 word;
 
 	if (!set)
@@ -123,13 +111,13 @@ static void note_set(struct tw_thread *thread, unsigned long set, int limit,
 		if (!peek(&word, set + i * sizeof(word)))
 			return;
 		if (word && i * 64 + __ffs(word) < limit) {
-			consider(thread, i * 64 + __ffs(word), out);
+			add_polled(saved, i * 64 + __ffs(word), events);
 			break;
 		}
 	}
 	if (sent >= 0 && sent < limit &&
 	    peek(&word, set + sent / 64 * sizeof(word)) && word >> sent % 64 & 1)
-		consider(thread, sent, out);
+		add_polled(saved, sent, events);
 }
 
 void tw_args_copy(struct tw_thread *thread, struct pt_regs *regs)
@@ -156,15 +144,14 @@ void tw_args_copy(struct tw_thread *thread, struct pt_regs *regs)
 		note_address(saved, args[1]);
 		break;
 	case TW_SORT_POLL:
-		saved->fd = -1;
-		saved->opened_fd = -1;
-		note_poll(thread, args[0], args[1]);
+		tw_args_copy_poll(saved, args[0], args[1]);
 		break;
 	case TW_SORT_SELECT:
-		saved->fd = -1;
+		BUILD_BUG_ON(TW_POLLED < 2 * 2);
+		saved->nr_polled = 0;
 		saved->opened_fd = -1;
-		note_set(thread, args[1], args[0], false);
-		note_set(thread, args[2], args[0], true);
+		note_set(saved, args[1], args[0], POLLIN);
+		note_set(saved, args[2], args[0], POLLOUT);
 		break;
 	case TW_SORT_PATH:
 	case TW_SORT_OPEN:

@@ -14,6 +14,9 @@
 /* In the caller, with preemption off. It never takes a real page fault. */
 void tw_args_copy(struct tw_thread *thread, struct pt_regs *regs);
 
+/* What it does for a poll of @count descriptors at @fds. */
+void tw_args_copy_poll(struct tw_saved_args *saved, unsigned long fds, u32 count);
+
 /* Copy a path again if its page was absent at the entry and has since come in. */
 void tw_args_retry(struct tw_thread *thread);
 
@@ -25,7 +28,7 @@ static inline bool tw_args_is_plain_send(enum tw_sort sort, unsigned int call,
 }
 
 /* What tw_args_copy() would do for such a call. */
-static inline void tw_args_plain_send(struct tw_thread *thread, struct pt_regs *regs)
+static __always_inline void tw_args_plain_send(struct tw_thread *thread, struct pt_regs *regs)
 {
 	tw_args_sendto(&thread->saved, regs->di, thread->call_start);
 	thread->saved.to_words[0] = 0;

@@ -19,6 +19,10 @@ int tw_cpus_init(void)
 			tw_cpus_exit();
 			return -ENOMEM;
 		}
+		/* The ring is never empty. */
+		cpu->holder = cpu->bulk->holders;
+		cpu->holder->peer.kind = TW_PEER_IDLE;
+		cpu->bulk->turns = 1;
 	}
 	return 0;
 }

@@ -13,12 +13,11 @@
 struct tw_holder {
 	u64 start;
 	struct tw_peer peer;
-};
+} __aligned(64);
 
 /* A handler that is running, and what it interrupted. */
 struct tw_nesting {
-	const char *name;		/* the hot path of softirqs sets none */
-	struct tw_thread *thread;
+	const char *name;		/* a quiet softirq has none */
 	struct tw_row *outer_row;
 	u8 outer_state;
 	u8 state;
@@ -27,6 +26,7 @@ struct tw_nesting {
 
 #define TW_MAX_CULPRITS 8
 
+/* What a process had of a wait. */
 struct tw_share {
 	u64 ns;
 	struct tw_peer peer;
@@ -49,7 +49,7 @@ struct tw_cpu_bulk {
 	struct tw_wait wait;
 	struct tw_target target;
 	char path[TW_PATH_BUFFER];
-	struct tw_share shares[TW_MAX_CULPRITS];
+	struct tw_share shares[TW_MAX_CULPRITS + 1];
 	char cgroup_paths[TW_CGROUP_PATHS_ROOM];
 
 	struct tw_thread overflow ____cacheline_aligned;
@@ -62,8 +62,10 @@ struct tw_cpu {
 	u64 tsc_span;
 	u64 tsc_mult;
 	struct tw_cpu_bulk *bulk;
+	struct tw_holder *holder;	/* the latest in the ring */
 	unsigned int depth;		/* of handlers */
 	int id;
+	u64 quiet_since;		/* when a quiet softirq began, or 0; softirq.h */
 
 	/* Only a new reading of the clock needs these; see clock.c. */
 	unsigned long base_jiffies;

@@ -67,11 +67,15 @@ static u64 mix_peer(u64 hash, const struct tw_peer *peer)
 	return mix_words(hash, peer->comm, sizeof(peer->comm));
 }
 
+static inline u64 hash_of_sort(u8 table, bool merged, u8 state)
+{
+	return tw_hash_mix(tw_hash_seed, table << 16 | merged << 8 | state);
+}
+
 static u64 hash_of(const struct tw_what *what)
 {
 	const struct tw_target *target = &what->target;
-	u64 hash = tw_hash_mix(tw_hash_seed, what->table << 16 |
-			       what->merged << 8 | what->state);
+	u64 hash = hash_of_sort(what->table, what->merged, what->state);
 
 	if (what->table == TW_PREEMPTIONS)
 		return mix_peer(hash, &what->peer);
@@ -113,7 +117,7 @@ static void coarsen(struct tw_what *what)
 }
 
 /* The link that points to the row with this hash, or ends its bucket. */
-static struct tw_detail **link_of(struct tw_group *group, u64 hash)
+static inline struct tw_detail **link_of(struct tw_group *group, u64 hash)
 {
 	struct tw_detail **link = &group->detail_buckets[hash % TW_DETAIL_BUCKETS];
 
@@ -330,6 +334,25 @@ void tw_details_add(struct tw_group *group, const struct tw_what *what,
 	}
 	add_hashed(group, what, hash, amount, NULL);
 	raw_spin_unlock(&group->lock);
+}
+
+bool tw_details_try_add_blame(struct tw_group *group, const struct tw_peer *culprit,
+			      enum tw_cause cause, u64 count, u64 ns)
+{
+	u64 hash = tw_hash_mix(hash_of_sort(TW_PREEMPTIONS, false, cause), culprit->serial);
+	struct tw_detail *row;
+
+	if (!culprit->serial || !raw_spin_trylock(&group->lock))
+		return false;
+	row = *link_of(group, hash);
+	if (likely(row)) {
+		row->amount.count += count;
+		row->amount.ns += ns;
+		row->touched = jiffies;
+		memcpy(row->what.peer.comm, culprit->comm, TASK_COMM_LEN);
+	}
+	raw_spin_unlock(&group->lock);
+	return row;
 }
 
 void tw_details_add_rest(struct tw_group *group, enum tw_detail_table table,

@@ -70,6 +70,10 @@ void tw_details_add(struct tw_group *group, const struct tw_what *what,
 void tw_details_add_rest(struct tw_group *group, enum tw_detail_table table,
 			 u64 count, u64 ns);
 
+/* A short cut for the first, if the lock is free and that process has its row as a culprit. */
+bool tw_details_try_add_blame(struct tw_group *group, const struct tw_peer *culprit,
+			      enum tw_cause cause, u64 count, u64 ns);
+
 /* For the worker. Nobody else can reach a group that is folded or freed. */
 void tw_details_trim(struct tw_group *group);
 void tw_details_fold(struct tw_group *from, struct tw_group *to);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the probes tell the core. The hottest are in syscall.h and softirq.h. */
+/* What the probes tell the core. The hottest are in syscall.h, switch.h and softirq.h. */
 #ifndef TW_EVENTS_H
 #define TW_EVENTS_H
 
@@ -7,8 +7,6 @@
 
 #include "core/totals.h"
 
-void tw_event_switch(struct task_struct *prev, unsigned int prev_state,
-		     struct task_struct *next);
 void tw_event_waking(struct task_struct *task);
 void tw_event_wakeup(struct task_struct *task);
 void tw_event_fork(struct task_struct *child);
@@ -20,6 +18,8 @@ void tw_event_exit(void);
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name);
 void tw_event_irq_exit(void);
+/* For an event in an interrupt, before it looks at the thread's state; softirq.h. */
+void tw_softirq_surface(void);
 const char *tw_softirq_name(unsigned int vector);
 
 void tw_event_fault_enter(unsigned long address);

@@ -73,7 +73,7 @@ void tw_event_fault_enter(unsigned long address)
 			thread = cpu->thread;
 		}
 		tw_write_begin(thread);
-		tw_ledger_close_running(thread, tw_clock(cpu));
+		tw_ledger_close_running_quickly(thread, tw_clock(cpu));
 		/* Those of a fault that ended in a signal are not this one's. */
 		if (has_waits(thread))
 			tw_waits_flush(thread, NULL, TW_RESULT_UNKNOWN);
@@ -105,8 +105,6 @@ void tw_event_fault_exit(bool major)
 		totals[TW_MINOR_NS + major] += thread->fault_ns +
 			tw_ledger_close(thread, TW_FAULT, tw_clock(cpu));
 		totals[TW_MINOR_BLOCKED_NS + major] += thread->fault_blocked_ns;
-		/* The kernel's counts include faults that have no event. */
-		tw_ledger_count_faults(thread, current);
 		tw_state_leave_fault(thread);
 		tw_write_end(thread);
 	}

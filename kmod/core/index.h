@@ -24,7 +24,7 @@ static inline struct tw_thread *tw_index_find(struct task_struct *task)
 {
 	struct tw_thread *thread = READ_ONCE(*tw_index_bucket(task));
 
-	while (thread && READ_ONCE(thread->task) != task)
+	while (likely(thread) && unlikely(READ_ONCE(thread->task) != task))
 		thread = READ_ONCE(thread->next);
 	return thread;
 }

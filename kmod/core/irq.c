@@ -41,6 +41,19 @@ static void begin_handler(struct tw_thread *thread, struct tw_nesting *handler,
 	tw_write_end(thread);
 }
 
+/* Interrupts are off. */
+void tw_softirq_surface(void)
+{
+	struct tw_cpu *cpu = tw_this_cpu();
+	struct tw_nesting *handler = cpu->bulk->nesting;
+
+	if (cpu->quiet_since && cpu->depth && cpu->thread) {
+		handler->name = tw_softirq_name(handler->vector);
+		begin_handler(cpu->thread, handler, handler->vector, cpu->quiet_since);
+	}
+	cpu->quiet_since = 0;
+}
+
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name)
 {
@@ -50,12 +63,12 @@ void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 
 	local_irq_save(flags);
 	cpu = tw_this_cpu();
+	tw_softirq_surface();
 	if (cpu->depth++ < TW_MAX_NESTING) {
 		handler = &cpu->bulk->nesting[cpu->depth - 1];
 		handler->name = state == TW_IRQ ? name : tw_softirq_name(number);
 		handler->state = state;
 		handler->vector = number;
-		handler->thread = cpu->thread;
 		if (cpu->thread)
 			begin_handler(cpu->thread, handler, number, tw_clock(cpu));
 	}
@@ -71,14 +84,16 @@ void tw_event_irq_exit(void)
 
 	local_irq_save(flags);
 	cpu = tw_this_cpu();
+	tw_softirq_surface();
 	if (cpu->depth && --cpu->depth < TW_MAX_NESTING) {
 		handler = &cpu->bulk->nesting[cpu->depth];
 		thread = cpu->thread;
-		if (thread && thread == handler->thread) {
+		/* At the load, a thread may get its record in the middle of a handler. */
+		if (thread && thread->state == handler->state) {
 			tw_write_begin(thread);
 			tw_ledger_close_running(thread, tw_clock(cpu));
 			tw_state_leave_handler(thread, handler->outer_state);
-			thread->irq_row = cpu->depth ? handler->outer_row : NULL;
+			thread->irq_row = handler->outer_row;
 			tw_write_end(thread);
 		}
 	}

@@ -62,10 +62,12 @@ void tw_ledger_rebase(struct tw_thread *thread, struct task_struct *task)
 	thread->base_stime_ns = tw_task_stime_ns(task) - system_ns(totals);
 }
 
-void tw_ledger_io(struct tw_thread *thread, struct task_struct *task, u64 *totals)
+void tw_ledger_mirror(struct tw_thread *thread, struct task_struct *task, u64 *totals)
 {
 	struct tw_io io;
 
+	totals[TW_MINOR] = READ_ONCE(task->min_flt) - thread->base_min_flt;
+	totals[TW_MAJOR] = READ_ONCE(task->maj_flt) - thread->base_maj_flt;
 	tw_task_io(task, &io);
 	totals[TW_READ_BYTES] = io.read - thread->base_io.read;
 	totals[TW_WRITE_BYTES] = io.write - thread->base_io.write;

@@ -93,6 +93,12 @@ static inline void tw_ledger_close_aged(struct tw_thread *thread, unsigned int s
 	thread->record.totals[state] += ns;
 }
 
+/* Put @ns of the open interval down to @state, and leave the rest open. */
+static inline void tw_ledger_take_out(struct tw_thread *thread, unsigned int state, u64 ns)
+{
+	tw_ledger_close_aged(thread, state, thread->last + ns, ns);
+}
+
 /* Of the @ns just closed as user time, give the calls what the samples say is theirs. */
 static inline void tw_ledger_pay_untimed(struct tw_thread *thread, u64 ns)
 {
@@ -110,22 +116,32 @@ static inline void tw_ledger_pay_untimed(struct tw_thread *thread, u64 ns)
 /* Like tw_ledger_close(), for the running thread and the breakdown of its state. */
 void tw_ledger_close_running(struct tw_thread *thread, u64 now);
 
+/* The same with no call, if the thread is in one of the two commonest states. */
+static inline void tw_ledger_close_running_quickly(struct tw_thread *thread, u64 now)
+{
+	s64 ns = now - thread->last;
+
+	if (likely(ns >= 0) && thread->state == TW_SYSCALL) {
+		tw_ledger_close_aged(thread, TW_SYSCALL, now, ns);
+		thread->row->cpu_ns += ns;
+	} else if (likely(ns >= 0 && thread->state == TW_USER && !tw_mode.by_ticks)) {
+		tw_ledger_close_aged(thread, TW_USER, now, ns);
+		tw_ledger_pay_untimed(thread, ns);
+	} else {
+		tw_ledger_close_running(thread, now);
+	}
+}
+
 /* Make the kernel's counts for the task go on from the record's totals. */
 void tw_ledger_rebase(struct tw_thread *thread, struct task_struct *task);
 
-static inline void tw_ledger_count_faults(struct tw_thread *thread,
-					  struct task_struct *task)
-{
-	thread->record.totals[TW_MINOR] = task->min_flt - thread->base_min_flt;
-	thread->record.totals[TW_MAJOR] = task->maj_flt - thread->base_maj_flt;
-}
-
 /*
- * Put into @totals the bytes of storage that the task has moved under this record.
- * No switch pays for them: the writer fills in the record's own totals only when
- * its clock stops, and until then a reader fills in its copy, under task_lock.
+ * Put into @totals the task's faults and bytes of storage under this record, as the
+ * kernel has counted them. No event pays for that: the writer fills in the record's
+ * own totals only when its clock stops, and until then a reader fills in its copy,
+ * under task_lock.
  */
-void tw_ledger_io(struct tw_thread *thread, struct task_struct *task, u64 *totals);
+void tw_ledger_mirror(struct tw_thread *thread, struct task_struct *task, u64 *totals);
 
 /* Put the time since on_cpu_since down to this CPU's NUMA node. */
 void tw_ledger_count_node(struct tw_thread *thread);

@@ -146,7 +146,7 @@ void tw_thread_seat(struct tw_cpu *cpu, struct task_struct *task, u64 now,
 static void stop(struct tw_thread *thread, struct task_struct *task,
 		 enum tw_ledger_state how)
 {
-	tw_ledger_io(thread, task, thread->record.totals);
+	tw_ledger_mirror(thread, task, thread->record.totals);
 	tw_state_abandon(thread, how);
 	if (how == TW_VACANT)
 		return;
@@ -161,7 +161,6 @@ void tw_thread_end(struct tw_thread *thread, enum tw_ledger_state how, u64 now)
 		how = TW_VACANT;
 	tw_write_begin(thread);
 	tw_ledger_close_running(thread, now);
-	tw_ledger_count_faults(thread, current);
 	tw_ledger_count_node(thread);
 	stop(thread, current, how);
 	tw_write_end(thread);

@@ -37,15 +37,13 @@ void tw_thread_refresh(struct tw_cpu *cpu, u64 now);
 static inline bool tw_thread_stale(struct tw_thread *thread,
 				   struct task_struct *task)
 {
-	const u64 *seen = (u64 *)thread->record.comm, *comm = (u64 *)task->comm;
-
 	return thread->cred != (__force const struct cred *)task->real_cred ||
 	       thread->cgroups != tw_task_cgroups(task) ||
 	       thread->exec_id != tw_task_exec_id(task) ||
 	       thread->tags_epoch != READ_ONCE(tw_tags_epoch) ||
-	       seen[0] != comm[0] || seen[1] != comm[1] ||
-	       (!thread->record.owner.private && task->mm &&
-		!tw_task_dumpable(task));
+	       *(u64 *)&thread->record.comm[0] != *(u64 *)&task->comm[0] ||
+	       *(u64 *)&thread->record.comm[8] != *(u64 *)&task->comm[8] ||
+	       (task->mm && unlikely(!tw_task_dumpable(task)) && !thread->record.owner.private);
 }
 
 #endif

@@ -8,8 +8,12 @@
 
 #include <linux/in6.h>
 #include <linux/jiffies.h>
+#include <linux/poll.h>
 
 #define TW_NAME_SIZE 112
+
+/* How many of the descriptors in a poll or select are looked at. */
+#define TW_POLLED 4
 
 enum tw_wants {
 	TW_WANTS_UNKNOWN,
@@ -20,11 +24,11 @@ enum tw_wants {
 };
 
 struct tw_saved_args {
-	int fd;				/* polled, or the folder of the path */
+	int fd;				/* the folder of the path */
 	int sent_fd;
 	int opened_fd;			/* what the path was opened as */
 	u32 first_arg;			/* of a 32-bit call; all ones if unseen */
-	u8 wants;			/* of the polled descriptor */
+	u8 nr_polled;
 	u8 unanswered;			/* sends on sent_fd, less receives */
 	int read_fd;			/* last read, and not sent on since; or -1 */
 	u64 sent_at;
@@ -45,7 +49,10 @@ struct tw_saved_args {
 		struct sockaddr_in6 to;	/* or a sockaddr_in: where it sent */
 		u64 to_words[4];
 	};
-	char path[TW_NAME_SIZE] __aligned(8);
+	union {
+		char path[TW_NAME_SIZE] __aligned(8);
+		struct pollfd polled[TW_POLLED];
+	};
 };
 
 /* Descriptors that are 64 apart get mixed up, which may miss or mistake a reply. */
@@ -54,9 +61,18 @@ static inline u64 tw_fd_bit(int fd)
 	return 1ULL << (fd & 63);
 }
 
-static inline void tw_args_init(struct tw_saved_args *saved)
+/* The call's arguments in memory are not known. */
+static inline void tw_args_forget(struct tw_saved_args *saved)
 {
 	saved->fd = -1;
+	saved->nr_polled = 0;
+	saved->to_words[0] = 0;
+	saved->path[0] = '\0';
+}
+
+static inline void tw_args_init(struct tw_saved_args *saved)
+{
+	tw_args_forget(saved);
 	saved->sent_fd = -1;
 	saved->opened_fd = -1;
 	saved->first_arg = ~0U;
@@ -69,8 +85,6 @@ static inline void tw_args_init(struct tw_saved_args *saved)
 	saved->reading = 0;
 	saved->answers = 0;
 	saved->guessed_at = 0;
-	saved->to_words[0] = 0;
-	saved->path[0] = '\0';
 }
 
 /* Calls have gone unseen, so what was noted of the last ones is out of date. */

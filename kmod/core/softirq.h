@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The hot path of a softirq that interrupts a program or its call: a server on the
- * network meets one for each packet. Whatever is rare is in irq.c. Both events
- * come with interrupts on.
+ * The hot path of a softirq: a server on the network meets one for each packet. Both
+ * events come with interrupts on.
+ *
+ * The outermost one is quiet: its entry notes only the time, on the CPU. Its exit takes
+ * that much out of the running thread's open interval, whose state stays as it was. An
+ * event in between first makes it a handler like any other, as all in irq.c are.
  */
 #ifndef TW_SOFTIRQ_H
 #define TW_SOFTIRQ_H
@@ -10,75 +13,64 @@
 #include "core/events.h"
 #include "core/ledger.h"
 #include "core/rows.h"
-#include "core/state.h"
 
 static __always_inline void tw_event_softirq_enter(unsigned int vector)
 {
 	struct tw_nesting *handler;
-	struct tw_thread *thread;
-	struct tw_row *row;
 	struct tw_cpu *cpu;
-	u64 now, ns;
 
 	local_irq_disable();
 	cpu = tw_this_cpu();
-	thread = cpu->thread;
-	if (unlikely(!thread || cpu->depth || thread->state > TW_SYSCALL || tw_mode.by_ticks))
-		goto slowly;
-	row = tw_row_find(&thread->record, tw_row_key(TW_ROW_IRQ, TW_SOFTIRQ, vector));
-	if (unlikely(!row || !tw_ledger_age_quickly(cpu, thread, &now, &ns)))
-		goto slowly;
-	cpu->depth = 1;
-	handler = cpu->bulk->nesting;
-	handler->thread = thread;
-	handler->state = TW_SOFTIRQ;
-	handler->vector = vector;
-	handler->outer_state = thread->state;
-
-	tw_write_begin(thread);
-	if (thread->state == TW_SYSCALL) {
-		tw_ledger_close_aged(thread, TW_SYSCALL, now, ns);
-		thread->row->cpu_ns += ns;
+	if (unlikely(cpu->depth)) {
+		tw_event_irq_enter(TW_SOFTIRQ, vector, NULL);
 	} else {
-		tw_ledger_close_aged(thread, TW_USER, now, ns);
-		tw_ledger_pay_untimed(thread, ns);
+		cpu->depth = 1;
+		handler = cpu->bulk->nesting;
+		handler->state = TW_SOFTIRQ;
+		handler->vector = vector;
+		cpu->quiet_since = tw_clock(cpu);
 	}
-	row->count++;
-	thread->irq_row = row;
-	tw_state_enter_handler(thread, TW_SOFTIRQ);
-	tw_write_end(thread);
 	local_irq_enable();
-	return;
-slowly:
-	local_irq_enable();
-	tw_event_irq_enter(TW_SOFTIRQ, vector, NULL);
 }
 
-/* The outermost handler has no row to go back to. */
-static __always_inline void tw_event_softirq_exit(void)
+/* False, with nothing counted, if there is more to do than that. */
+static __always_inline bool tw_softirq_end_quietly(struct tw_cpu *cpu, struct tw_thread *thread,
+						   unsigned int vector)
 {
-	struct tw_nesting *handler;
-	struct tw_thread *thread;
+	u64 key = tw_row_key(TW_ROW_IRQ, TW_SOFTIRQ, vector), since = cpu->quiet_since, now;
+	struct tw_row *row = thread->irq_row;
+
+	/* This is also so if the softirq is not quiet. */
+	if (unlikely(since < thread->last))
+		return false;
+	if (unlikely(!row || row->key != key)) {
+		row = tw_row_find(&thread->record, key);
+		if (!row)
+			return false;
+		thread->irq_row = row;
+	}
+	if (unlikely(!tw_clock_quickly(cpu, &now) || now < since))
+		return false;
+	tw_write_begin(thread);
+	tw_ledger_take_out(thread, TW_SOFTIRQ, now - since);
+	row->cpu_ns += now - since;
+	row->count++;
+	tw_write_end(thread);
+	return true;
+}
+
+static __always_inline void tw_event_softirq_exit(unsigned int vector)
+{
 	struct tw_cpu *cpu;
-	u64 now, ns;
 
 	local_irq_disable();
 	cpu = tw_this_cpu();
-	thread = cpu->thread;
-	handler = cpu->bulk->nesting;
-	if (unlikely(!thread || cpu->depth != 1 || thread != handler->thread ||
-		     thread->state != TW_SOFTIRQ ||
-		     !tw_ledger_age_quickly(cpu, thread, &now, &ns))) {
-		local_irq_enable();
+	if (likely(cpu->thread && tw_softirq_end_quietly(cpu, cpu->thread, vector))) {
+		cpu->quiet_since = 0;
+		cpu->depth = 0;
+	} else {
 		tw_event_irq_exit();
-		return;
 	}
-	cpu->depth = 0;
-	tw_write_begin(thread);
-	tw_ledger_close_aged(thread, TW_SOFTIRQ, now, ns);
-	thread->irq_row->cpu_ns += ns;
-	tw_state_leave_handler(thread, handler->outer_state);
-	tw_write_end(thread);
 	local_irq_enable();
 }
 

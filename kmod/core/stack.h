@@ -15,7 +15,7 @@ struct tw_stack {
 
 void tw_stack_init(void);
 
-/* See compat/unwind.h for what the caller must ensure. */
+/* With interrupts off. See compat/unwind.h for what else the caller must ensure. */
 void tw_stack_of_sleeper(struct tw_stack *stack, struct task_struct *task);
 void tw_stack_of_interrupted(struct tw_stack *stack, struct pt_regs *regs);
 void tw_stack_of_current(struct tw_stack *stack);

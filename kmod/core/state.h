@@ -14,6 +14,7 @@
  *
  * enter_call        USER               SYSCALL
  * join_call         USER               SYSCALL               its entry had no event
+ * leave_joined      RUNQUEUE           USER                  in place of resume; untimed.h
  * leave_call        SYSCALL, FAULT     USER
  * enter_fault       USER to KERNEL     FAULT
  * leave_fault       FAULT              before_fault
@@ -58,8 +59,16 @@ static inline void tw_state_join_call(struct tw_thread *thread, unsigned int cal
 	thread->row = tw_row_get(&thread->record, call);
 	thread->call_start = thread->last;
 	/* It may be one that changes who the task is. */
-	thread->exit_work = TW_EXIT_SLOW;
+	thread->exit_work |= TW_EXIT_JOINED;
 	thread->state = TW_SYSCALL;
+}
+
+/* Leave a joined call, of which nothing but its time has been noted. */
+static inline void tw_state_leave_joined(struct tw_thread *thread)
+{
+	thread->row = NULL;
+	thread->call = TW_CALL_NONE;
+	thread->state_and_exit = TW_USER;
 }
 
 static inline void tw_state_enter_call(struct tw_thread *thread)
@@ -115,6 +124,8 @@ static inline void tw_state_preempt(struct tw_thread *thread)
 /* The letter that ps shows for a task's state. */
 static inline char tw_sleep_of(unsigned int state)
 {
+	if (likely(state == TASK_INTERRUPTIBLE))
+		return 'S';
 	if (state & (__TASK_STOPPED | __TASK_TRACED))
 		return 'T';
 	return (state & (TASK_UNINTERRUPTIBLE | TASK_NOLOAD)) ==

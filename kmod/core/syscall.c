@@ -104,7 +104,7 @@ static int result_of(enum tw_sort sort, long ret)
 	return TW_RESULT_OK;
 }
 
-static void count_error(struct tw_record *record, struct tw_row *row, int error)
+static inline void count_error(struct tw_record *record, struct tw_row *row, int error)
 {
 	struct tw_row *by_errno;
 
@@ -218,5 +218,25 @@ void tw_syscall_exit_slowly(struct pt_regs *regs, long ret)
 		if (tw_thread_stale(thread, current))
 			tw_thread_refresh(cpu, thread->last);
 	}
+	local_irq_enable();
+}
+
+/* Event loops and searches of a path fail all the time, with nothing to note but the error. */
+void tw_syscall_fail(struct pt_regs *regs, long ret, struct tw_thread *thread)
+{
+	enum tw_sort sort = tw_call_sorts[thread->call];
+	struct tw_row *row = thread->row;
+
+	if (thread->state != TW_SYSCALL || thread->exit_work > TW_EXIT_REPLY ||
+	    ret >= 0 || ret <= -ERESTARTSYS || ret == -EINTR || signal_pending(current) ||
+	    sort == TW_SORT_FLOCK || sort == TW_SORT_FCNTL ||
+	    !tw_syscall_end_quickly(tw_this_cpu(), thread, 0)) {
+		tw_syscall_exit_slowly(regs, ret);
+		return;
+	}
+	thread->exit_work = TW_EXIT_QUICK;
+	if (sort == TW_SORT_RECEIVE)
+		tw_args_receive_failed(&thread->saved);
+	count_error(&thread->record, row, -ret);
 	local_irq_enable();
 }

@@ -19,6 +19,7 @@
 void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call);
 void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs);
 void tw_syscall_exit_slowly(struct pt_regs *regs, long ret);
+void tw_syscall_fail(struct pt_regs *regs, long ret, struct tw_thread *thread);
 
 /* The interval before the call has been closed at @now. */
 static inline void tw_syscall_begin(struct tw_thread *thread, struct tw_row *row,
@@ -79,6 +80,8 @@ static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
 		tw_args_sent(&thread->saved, regs->di, now, 1);
 	} else if (sort == TW_SORT_SENDTO && !regs->r8) {
 		tw_args_plain_send(thread, regs);
+	} else if (sort == TW_SORT_POLL) {
+		tw_args_copy_poll(&thread->saved, regs->di, regs->si);
 	} else {
 		tw_syscall_hook(thread, regs);
 		return;
@@ -96,7 +99,7 @@ static inline void tw_event_odd_syscall_enter(struct pt_regs *regs, unsigned int
 	tw_syscall_enter_slowly(regs, call);
 }
 
-/* End a call that has succeeded. False, with nothing done, if the clock is not ready. */
+/* End a call; @ret is 0 if it failed. False, with nothing done, if the clock is not ready. */
 static __always_inline bool tw_syscall_end_quickly(struct tw_cpu *cpu, struct tw_thread *thread,
 						   long ret)
 {
@@ -124,9 +127,13 @@ static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret
 	local_irq_disable();
 	cpu = tw_this_cpu();
 	thread = cpu->thread;
-	/* A 32-bit call's error may come without its upper half. */
-	if (unlikely(!thread || (u32)ret >= (u32)-MAX_ERRNO))
+	if (unlikely(!thread))
 		goto slowly;
+	/* A 32-bit call's error may come without its upper half. */
+	if (unlikely((u32)ret >= (u32)-MAX_ERRNO)) {
+		tw_syscall_fail(regs, ret, thread);
+		return;
+	}
 	if (likely(thread->state_and_exit == TW_SYSCALL)) {
 		if (!tw_syscall_end_quickly(cpu, thread, ret))
 			goto slowly;

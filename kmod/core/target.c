@@ -411,6 +411,30 @@ static bool name_awaited(struct tw_target *target, struct task_struct *task,
 	       tw_target_connection(target, task, fd, TW_END_CLIENT);
 }
 
+/*
+ * The first of the polled descriptors that is to be written to or owes a reply. If none
+ * is, the first of all or -1, and @wants is left as it is.
+ */
+static int choose_polled(const struct tw_call_site *site, enum tw_wants *wants)
+{
+	const struct tw_saved_args *saved = site->saved;
+	int first = -1, i;
+
+	for (i = 0; i < saved->nr_polled; i++) {
+		const struct pollfd *polled = &saved->polled[i];
+
+		if (polled->fd < 0)
+			continue;
+		if (polled->events & POLLOUT || tw_args_awaits(saved, polled->fd, site->start)) {
+			*wants = polled->events & POLLOUT ? TW_WANTS_OUT : TW_WANTS_REPLY;
+			return polled->fd;
+		}
+		if (first < 0)
+			first = polled->fd;
+	}
+	return first;
+}
+
 static bool is_lock_wait(u32 command)
 {
 	return command == F_SETLKW || command == TW_F_SETLKW64 ||
@@ -422,6 +446,7 @@ void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 {
 	const struct holder of_task = { task, site->scratch }, *holder = &of_task;
 	const struct tw_saved_args *saved = site->saved;
+	enum tw_wants wants = TW_WANTS_IN;
 	int fd = site->args[0];
 
 	memset(target, 0, sizeof(*target));
@@ -452,8 +477,9 @@ void tw_target_resolve(struct tw_target *target, struct task_struct *task,
 	case TW_SORT_POLL:
 	case TW_SORT_SELECT:
 	case TW_SORT_SLEEP:
-		if (tw_call_sorts[site->call] != TW_SORT_SLEEP && saved->fd >= 0)
-			name_descriptor(target, holder, site, saved->fd, saved->wants);
+		fd = tw_call_sorts[site->call] == TW_SORT_SLEEP ? -1 : choose_polled(site, &wants);
+		if (fd >= 0)
+			name_descriptor(target, holder, site, fd, wants);
 		else if (tw_args_retries_lock(saved, site->start))
 			name_descriptor(target, holder, site, saved->refused_fd, TW_WANTS_LOCK);
 		break;

@@ -51,11 +51,12 @@ struct tw_woken {
 
 #define TW_PENDING_WAITS 3
 
-/* What a call's exit has to do beyond the ledger. Each has the bits of those before it. */
+/* What a call's exit has to do beyond the ledger, as bits. Any but REPLY alone is slow. */
 enum tw_exit_work {
 	TW_EXIT_QUICK = 0,
 	TW_EXIT_REPLY = 1,		/* to count a reply, if one was read */
-	TW_EXIT_SLOW = 3,
+	TW_EXIT_SLOW = 2,
+	TW_EXIT_JOINED = 4,		/* the call's entry had no event */
 };
 
 struct tw_thread {
@@ -120,7 +121,7 @@ struct tw_thread {
 	u8 before_fault;		/* the state to go back to */
 	u8 pending;			/* how many of waits[] are in use */
 	u16 interrupted_call;		/* a call that may yet fail with EINTR */
-	struct tw_row *irq_row;		/* of the handler that is running */
+	struct tw_row *irq_row;		/* of the handler that runs, or of an earlier one */
 	u64 base_stime_ns;
 	u64 owed_ns;			/* to untimed_row, from its next user time */
 	struct tw_row *untimed_row;

@@ -19,7 +19,6 @@ static void catch_up(struct tw_thread *thread, bool in_user_mode, u64 now)
 	else if (thread->state == TW_USER && current->flags & PF_EXITING)
 		tw_state_begin_exit(thread);
 	tw_ledger_close_running(thread, now);
-	tw_ledger_count_faults(thread, current);
 	tw_ledger_count_node(thread);
 	tw_blame_flush(thread);
 	tw_write_end(thread);
@@ -32,6 +31,7 @@ void tw_event_tick(struct pt_regs *regs)
 	bool in_user_mode = user_mode(regs);
 	u64 now = tw_clock(cpu);
 
+	tw_softirq_surface();
 	if (thread && !in_user_mode)
 		tw_sample_take(cpu, regs, now);
 	else if (thread)
@@ -54,5 +54,5 @@ void tw_event_tick(struct pt_regs *regs)
 	} else if (tw_thread_stale(thread, current)) {
 		tw_thread_refresh(cpu, now);
 	}
-	tw_blame_hold(cpu, now);
+	tw_blame_hold(cpu, cpu->thread, now);
 }

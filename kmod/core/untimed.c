@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/smp.h>
 
-#include "compat/perf.h"
 #include "core/clock.h"
-#include "core/copy_args.h"
-#include "core/mutexes.h"
+#include "core/events.h"
 #include "core/rows.h"
-#include "core/state.h"
 #include "core/untimed.h"
 #include "core/waits.h"
 
@@ -29,37 +26,27 @@ static bool fault_is_over(struct tw_thread *thread)
 	return thread->state == TW_FAULT && number >= 0 && number != thread->fault_in_call;
 }
 
-/*
- * Note what the call's entry would have. The task's memory is read with page faults
- * disabled, and only if @may_fault, as a fault that fails is still an event for perf.
- */
-static __always_inline void join(struct tw_thread *thread, unsigned int call, bool may_fault)
+void tw_untimed_copy_args(struct tw_thread *thread, bool may_fault)
 {
-	struct pt_regs *regs = task_pt_regs(current);
-	enum tw_sort sort = tw_call_sorts[call];
+	enum tw_sort sort = tw_call_sorts[thread->call];
 
-	tw_state_join_call(thread, call);
-	tw_args_guess(&thread->saved, thread->call_start);
-	if (likely(sort < TW_SORT_FUTEX) ||
-	    (sort == TW_SORT_FUTEX && !tw_futex_may_be_mutex(&thread->saved, regs)))
-		return;
-	if (may_fault && tw_args_is_plain_send(sort, call, regs)) {
-		tw_args_plain_send(thread, regs);
-	} else if (may_fault && sort < TW_SORT_EXEC) {
-		tw_args_copy(thread, regs);
-	} else if (sort <= TW_SORT_EXEC) {
+	if (may_fault && sort < TW_SORT_EXEC)
+		tw_args_copy(thread, task_pt_regs(current));
+	else if (sort <= TW_SORT_EXEC)
 		/* Its memory may not be read here, or after an exec may be gone. */
-		thread->saved.fd = -1;
-		thread->saved.to_words[0] = 0;
-		thread->saved.path[0] = '\0';
-	}
+		tw_args_forget(&thread->saved);
 }
 
-void tw_untimed_switch_out(struct tw_thread *thread)
+static void join(struct tw_thread *thread, unsigned int call, bool may_fault)
+{
+	tw_untimed_join(thread, task_pt_regs(current), call, may_fault);
+}
+
+void tw_untimed_switch_out_slowly(struct tw_thread *thread)
 {
 	unsigned int call = tw_call_in_progress(current);
 
-	if (unlikely(thread->state != TW_USER)) {
+	if (thread->state != TW_USER) {
 		/* A call that began while the probes were on is known better than by a guess. */
 		if (thread->state == TW_SYSCALL && thread->call == call)
 			return;
@@ -110,11 +97,12 @@ static noinline void flush_with_target(struct tw_thread *thread, struct task_str
 	tw_waits_flush(thread, &bulk->target, result);
 }
 
-void tw_untimed_switch_in(struct tw_thread *thread, struct task_struct *task)
+void tw_untimed_switch_in_slowly(struct tw_thread *thread, struct task_struct *task)
 {
+	tw_state_resume(thread);
 	if (!awaits_exit(thread, task))
 		return;
-	if (unlikely(thread->pending))
+	if (thread->pending)
 		flush_with_target(thread, task, guess_result(thread, task));
 	if (thread->row)
 		tw_row_note_length(thread->row, thread->last - thread->call_start);
@@ -160,6 +148,7 @@ static void convert_current(void *unused)
 
 	if (!thread)
 		return;
+	tw_softirq_surface();
 	tw_write_begin(thread);
 	tw_ledger_close_running(thread, tw_clock(cpu));
 	if (!tw_mode.timed && awaits_exit(thread, current))

@@ -37,13 +37,13 @@ struct attempt {
 };
 
 /* An overflow record has no task, and its clock stops at each switch. */
-static void view_live_bytes(struct tw_thread *thread, struct tw_view *view)
+static void view_kernel_counts(struct tw_thread *thread, struct tw_view *view)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&thread->task_lock, flags);
 	if (thread->task)
-		tw_ledger_io(thread, thread->task, view->totals);
+		tw_ledger_mirror(thread, thread->task, view->totals);
 	raw_spin_unlock_irqrestore(&thread->task_lock, flags);
 }
 
@@ -66,7 +66,7 @@ static void try_copy(void *data)
 	if (view->state == TW_BLOCKED && thread->resume == TW_FAULT)
 		view->call = TW_CALL_FAULT;
 	if (view->state < TW_STATES)
-		view_live_bytes(thread, view);
+		view_kernel_counts(thread, view);
 	attempt->whole = tw_read_was_whole(thread, seq);
 }
 

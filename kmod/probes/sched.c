@@ -2,6 +2,7 @@
 /* The scheduler's tracepoints. */
 #include "compat/tracepoints.h"
 #include "core/events.h"
+#include "core/switch.h"
 #include "probes/probes.h"
 
 /* Interrupts are off, and this CPU's run queue is locked. */

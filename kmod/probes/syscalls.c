@@ -11,14 +11,10 @@ static bool following __read_mostly;
 
 static TW_PROBE(probe_enter, struct pt_regs *regs, long number)
 {
-	unsigned long call = number & (TW_ABI_CALLS - 1);
-
-	/* The mask keeps speculation within the tables, so the compiler must not drop it. */
-	asm("" : "+r" (call));
 	if (unlikely((unsigned long)number >= TW_ABI_CALLS || tw_task_in_ia32_call(current)))
 		tw_event_odd_syscall_enter(regs, tw_call_of(current, number));
 	else
-		tw_event_syscall_enter(regs, call);
+		tw_event_syscall_enter(regs, tw_call_mask(number));
 }
 
 static TW_PROBE(probe_exit, struct pt_regs *regs, long ret)
