@@ -53,6 +53,15 @@
 #define tw_raw_cpu_var(name) (&__raw_get_cpu_var(name))
 #endif
 
+/* One instruction. RHEL 6 has the last of these names too, but for a slower way. */
+#if defined(raw_cpu_read)
+#define tw_raw_cpu_read(name) raw_cpu_read(name)
+#elif defined(percpu_read)
+#define tw_raw_cpu_read(name) percpu_read(name)
+#else
+#define tw_raw_cpu_read(name) __this_cpu_read(name)
+#endif
+
 #ifndef list_next_entry
 #define list_next_entry(pos, member) \
 	list_entry((pos)->member.next, typeof(*(pos)), member)

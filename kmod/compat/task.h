@@ -129,6 +129,11 @@ static inline bool tw_task_in_ia32_call(struct task_struct *task)
 	return task_thread_info(task)->status & TS_COMPAT;
 }
 
+static inline bool tw_in_ia32_call(void)
+{
+	return current_thread_info()->status & TS_COMPAT;
+}
+
 /*
  * While a 32-bit call runs, RHEL may keep only part of its registers. The place
  * of bx then holds the return address into the entry code.

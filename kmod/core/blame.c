@@ -32,16 +32,18 @@ static inline void record(struct tw_thread *thread, const struct tw_peer *culpri
 static void flush_culprit(struct tw_thread *thread)
 {
 	struct tw_blame *blame = &thread->blame;
+	unsigned long cause;
 
-	while (blame->causes) {
-		enum tw_cause cause = __ffs(blame->causes);
-
-		record(thread, &blame->culprit, cause, blame->count[cause],
-		       blame->ns[cause]);
+	if (!blame->culprit.serial)
+		return;
+	for (cause = 0; cause < TW_CAUSES; cause++) {
+		if (likely(!(blame->count[cause] | blame->ns[cause])))
+			continue;
+		record(thread, &blame->culprit, cause, blame->count[cause], blame->ns[cause]);
 		blame->count[cause] = 0;
 		blame->ns[cause] = 0;
-		blame->causes &= blame->causes - 1;
 	}
+	blame->culprit.serial = 0;
 }
 
 void tw_blame_flush(struct tw_thread *thread)
@@ -52,7 +54,7 @@ void tw_blame_flush(struct tw_thread *thread)
 	if (blame->idle_ns)
 		record_slowly(thread, &tw_idle_peer, TW_QUEUED, 0, blame->idle_ns);
 	blame->idle_ns = 0;
-	blame->flushed_at = thread->last;
+	blame->flush_at = thread->last + TW_BLAME_DELAY_NS;
 }
 
 void tw_blame_note(struct tw_thread *thread, const struct tw_peer *culprit, u32 count, u64 ns)
@@ -60,15 +62,17 @@ void tw_blame_note(struct tw_thread *thread, const struct tw_peer *culprit, u32 
 	struct tw_blame *blame = &thread->blame;
 	enum tw_cause cause = thread->cause;
 
-	if (cause == TW_QUEUED && culprit->kind == TW_PEER_IDLE) {
-		blame->idle_ns += ns;
+	if (!culprit->serial) {
+		if (cause == TW_QUEUED)
+			blame->idle_ns += ns;
+		else
+			record_slowly(thread, culprit, cause, count, ns);
 		return;
 	}
-	if (unlikely(culprit->serial != blame->culprit.serial || !blame->causes)) {
+	if (culprit->serial != blame->culprit.serial) {
 		flush_culprit(thread);
 		blame->culprit = *culprit;
 	}
-	blame->causes |= 1 << cause;
 	blame->count[cause] += count;
 	blame->ns[cause] += ns;
 }
@@ -142,22 +146,25 @@ static void share_out(struct tw_thread *thread, struct tw_cpu *where, u64 ns)
 		tw_details_add_rest(thread->record.into, TW_PREEMPTIONS, 0, ns);
 		return;
 	}
+	if (count == 1) {
+		tw_blame_note(thread, &shares->peer, 0, ns);
+		return;
+	}
 	for (i = 0; i < count; i++)
 		covered += shares[i].ns;
 	/* What the ring no longer holds is taken to be like what it does. */
-	for (i = count - 1; i > 0; i--) {
-		part = shares[i].ns;
-		if (covered < ns)
-			part = share_of(ns, part, covered);
-		part = min(part, left);
-		/* The thread adds up only one culprit's blame, and the last has that place. */
-		if (shares[i].peer.serial)
-			record(thread, &shares[i].peer, thread->cause, 0, part);
-		else
-			tw_blame_note(thread, &shares[i].peer, 0, part);
+	while (count--) {
+		struct tw_share *share = &shares[count];
+
+		part = covered < ns ? share_of(ns, share->ns, covered) : share->ns;
+		part = count ? min(part, left) : left;
 		left -= part;
+		/* The thread can add up only one culprit's blame, so these pass it by. */
+		if (share->peer.serial)
+			record(thread, &share->peer, thread->cause, 0, part);
+		else
+			tw_blame_note(thread, &share->peer, 0, part);
 	}
-	tw_blame_note(thread, &shares[0].peer, 0, left);
 }
 
 void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns)

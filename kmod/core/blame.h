@@ -46,13 +46,13 @@ static inline void tw_blame_hold(struct tw_cpu *cpu, struct tw_thread *thread, u
 void tw_blame_note(struct tw_thread *thread, const struct tw_peer *culprit, u32 count, u64 ns);
 void tw_blame_throttle(struct tw_thread *thread, u64 count, u64 ns);
 
-/* The thread has lost the CPU to @taker for @cause, which is thread->cause. */
+/* The thread has lost the CPU to @taker, a process, for @cause, which is thread->cause. */
 static inline void tw_blame_switch(struct tw_thread *thread, const struct tw_peer *taker,
-				   enum tw_cause cause)
+				   unsigned long cause)
 {
 	struct tw_blame *blame = &thread->blame;
 
-	if (likely(taker->serial == blame->culprit.serial && blame->causes >> cause & 1))
+	if (likely(taker->serial == blame->culprit.serial))
 		blame->count[cause]++;
 	else
 		tw_blame_note(thread, taker, 1, 0);
@@ -63,20 +63,20 @@ void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns
 
 /*
  * The same where that is this CPU. Mostly the wait was for it to wake from idle, or
- * behind the same culprit and for the same cause as the last time.
+ * behind the same culprit as the last time.
  */
 static inline void tw_blame_wait(struct tw_cpu *cpu, struct tw_thread *thread, u64 ns)
 {
 	struct tw_blame *blame = &thread->blame;
 	const struct tw_holder *last = cpu->holder;
-	unsigned int cause = thread->cause;
+	u64 serial = last->peer.serial;
 
 	if (unlikely(ns >= TW_SHORT_WAIT_NS && last->start + ns > thread->last))
 		tw_blame_wait_slowly(thread, cpu, ns);
-	else if (!last->peer.serial && cause == TW_QUEUED)
+	else if (likely(serial && serial == blame->culprit.serial))
+		blame->ns[thread->cause] += ns;
+	else if (!serial && thread->cause == TW_QUEUED)
 		blame->idle_ns += ns;
-	else if (likely(last->peer.serial == blame->culprit.serial && blame->causes >> cause & 1))
-		blame->ns[cause] += ns;
 	else
 		tw_blame_note(thread, &last->peer, 0, ns);
 }
@@ -85,7 +85,7 @@ void tw_blame_flush(struct tw_thread *thread);
 
 static inline void tw_blame_flush_if_due(struct tw_thread *thread)
 {
-	if (unlikely(thread->last - thread->blame.flushed_at >= TW_BLAME_DELAY_NS))
+	if (unlikely(thread->last >= thread->blame.flush_at))
 		tw_blame_flush(thread);
 }
 

@@ -13,6 +13,7 @@ int tw_cpus_init(void)
 	for_each_possible_cpu(id) {
 		struct tw_cpu *cpu = &per_cpu(tw_cpus, id);
 
+		cpu->self = cpu;
 		cpu->id = id;
 		cpu->bulk = kzalloc_node(sizeof(*cpu->bulk), GFP_KERNEL, tw_memory_node_of(id));
 		if (!cpu->bulk) {

@@ -35,11 +35,10 @@ struct tw_share {
 /* Static per-CPU room is scarce in modules, so the bulk is allocated. */
 struct tw_cpu_bulk {
 	/* Other CPUs read these two without a lock; see blame.c. */
-	unsigned int turns;
 	struct tw_holder holders[TW_HOLDERS];
+	unsigned int turns;
 
 	u64 sampled_at;
-	u64 throttled_at;
 	const struct sched_entity *throttled;	/* never dereferenced */
 	unsigned long refused_at;		/* jiffies; got no record */
 	struct tw_nesting nesting[TW_MAX_NESTING];
@@ -56,15 +55,17 @@ struct tw_cpu_bulk {
 };
 
 struct tw_cpu {
+	struct tw_cpu *self;		/* quicker to read than to work out */
 	struct tw_thread *thread;	/* NULL while idle */
 	u64 base_tsc;
 	u64 base_ns;
 	u64 tsc_span;
 	u64 tsc_mult;
 	struct tw_cpu_bulk *bulk;
-	struct tw_holder *holder;	/* the latest in the ring */
 	unsigned int depth;		/* of handlers */
 	int id;
+	struct tw_holder *holder;	/* the latest in the ring */
+	u64 throttled_at;		/* when bulk->throttled ran out of quota here */
 	u64 quiet_since;		/* when a quiet softirq began, or 0; softirq.h */
 
 	/* Only a new reading of the clock needs these; see clock.c. */
@@ -77,7 +78,7 @@ DECLARE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
 
 static inline struct tw_cpu *tw_this_cpu(void)
 {
-	return tw_raw_cpu_var(tw_cpus);
+	return tw_raw_cpu_read(tw_cpus.self);
 }
 
 int tw_cpus_init(void);

@@ -20,6 +20,7 @@ void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 void tw_event_irq_exit(void);
 /* For an event in an interrupt, before it looks at the thread's state; softirq.h. */
 void tw_softirq_surface(void);
+/* Padded with zeros to TASK_COMM_LEN. */
 const char *tw_softirq_name(unsigned int vector);
 
 void tw_event_fault_enter(unsigned long address);

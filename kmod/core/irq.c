@@ -11,14 +11,12 @@
 /* The first eight have kept their numbers; RCU's has always been the last. */
 const char *tw_softirq_name(unsigned int vector)
 {
-	static const char * const names[] = {
+	static const char names[][TASK_COMM_LEN] = {
 		"hi", "timer", "net_tx", "net_rx", "block", "irq_poll",
-		"tasklet", "sched",
+		"tasklet", "sched", "hrtimer", "rcu",
 	};
 
-	if (vector < ARRAY_SIZE(names))
-		return names[vector];
-	return vector == RCU_SOFTIRQ ? "rcu" : "hrtimer";
+	return names[vector == RCU_SOFTIRQ ? 9 : min(vector, 8U)];
 }
 
 static void begin_handler(struct tw_thread *thread, struct tw_nesting *handler,

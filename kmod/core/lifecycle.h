@@ -41,8 +41,8 @@ static inline bool tw_thread_stale(struct tw_thread *thread,
 	       thread->cgroups != tw_task_cgroups(task) ||
 	       thread->exec_id != tw_task_exec_id(task) ||
 	       thread->tags_epoch != READ_ONCE(tw_tags_epoch) ||
-	       *(u64 *)&thread->record.comm[0] != *(u64 *)&task->comm[0] ||
-	       *(u64 *)&thread->record.comm[8] != *(u64 *)&task->comm[8] ||
+	       thread->record.comm_words[0] != *(u64 *)task->comm ||
+	       thread->record.comm_words[1] != *((u64 *)task->comm + 1) ||
 	       (task->mm && unlikely(!tw_task_dumpable(task)) && !thread->record.owner.private);
 }
 

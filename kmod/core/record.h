@@ -81,7 +81,10 @@ struct tw_record {
 	u32 pins;			/* cursors on it; tw_tree_lock */
 	struct list_head all;		/* by serial; tw_tree_lock */
 	struct list_head queue;		/* on its way to be folded */
-	char comm[TASK_COMM_LEN] __aligned(8);
+	union {
+		char comm[TASK_COMM_LEN];
+		u64 comm_words[2];
+	};
 };
 
 static inline bool tw_is_thread(const struct tw_record *record)

@@ -116,6 +116,15 @@ static inline void tw_args_sent(struct tw_saved_args *saved, int fd, u64 now,
 	saved->unanswered = requests;
 }
 
+/* The same among calls that go unseen, which leave the sets of descriptors of no use. */
+static inline void tw_args_guess_send(struct tw_saved_args *saved, int fd, u64 now)
+{
+	saved->sent_fd = fd;
+	saved->sent_at = now;
+	saved->unanswered = 1;
+	saved->to_words[0] = 0;
+}
+
 static inline void tw_args_connect(struct tw_saved_args *saved, int fd)
 {
 	saved->sent_fd = -1;

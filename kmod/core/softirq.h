@@ -14,6 +14,12 @@
 #include "core/ledger.h"
 #include "core/rows.h"
 
+/* Out of line, so that the hot path has no register to save. */
+static noinline void tw_softirq_note_start(struct tw_cpu *cpu)
+{
+	cpu->quiet_since = tw_clock_sync(cpu);
+}
+
 static __always_inline void tw_event_softirq_enter(unsigned int vector)
 {
 	struct tw_nesting *handler;
@@ -28,7 +34,8 @@ static __always_inline void tw_event_softirq_enter(unsigned int vector)
 		handler = cpu->bulk->nesting;
 		handler->state = TW_SOFTIRQ;
 		handler->vector = vector;
-		cpu->quiet_since = tw_clock(cpu);
+		if (unlikely(!tw_clock_quickly(cpu, &cpu->quiet_since)))
+			tw_softirq_note_start(cpu);
 	}
 	local_irq_enable();
 }
@@ -37,17 +44,17 @@ static __always_inline void tw_event_softirq_enter(unsigned int vector)
 static __always_inline bool tw_softirq_end_quietly(struct tw_cpu *cpu, struct tw_thread *thread,
 						   unsigned int vector)
 {
-	u64 key = tw_row_key(TW_ROW_IRQ, TW_SOFTIRQ, vector), since = cpu->quiet_since, now;
-	struct tw_row *row = thread->irq_row;
+	struct tw_row *row = thread->softirq_row;
+	u64 since = cpu->quiet_since, now;
 
 	/* This is also so if the softirq is not quiet. */
 	if (unlikely(since < thread->last))
 		return false;
-	if (unlikely(!row || row->key != key)) {
-		row = tw_row_find(&thread->record, key);
+	if (unlikely(tw_row_number(row) != vector)) {
+		row = tw_row_find(&thread->record, tw_row_key(TW_ROW_IRQ, TW_SOFTIRQ, vector));
 		if (!row)
 			return false;
-		thread->irq_row = row;
+		thread->softirq_row = row;
 	}
 	if (unlikely(!tw_clock_quickly(cpu, &now) || now < since))
 		return false;

@@ -14,8 +14,8 @@
  *
  * enter_call        USER               SYSCALL
  * join_call         USER               SYSCALL               its entry had no event
- * leave_joined      RUNQUEUE           USER                  in place of resume; untimed.h
  * leave_call        SYSCALL, FAULT     USER
+ *                   any off a CPU      USER                  in place of resume; untimed.h
  * enter_fault       USER to KERNEL     FAULT
  * leave_fault       FAULT              before_fault
  * hand_over_fault   FAULT              KERNEL                the thread has a new record
@@ -37,6 +37,7 @@
 #define TW_STATE_H
 
 #include "compat/task.h"
+#include "core/calls.h"
 #include "core/rows.h"
 #include "core/thread.h"
 
@@ -63,14 +64,6 @@ static inline void tw_state_join_call(struct tw_thread *thread, unsigned int cal
 	thread->state = TW_SYSCALL;
 }
 
-/* Leave a joined call, of which nothing but its time has been noted. */
-static inline void tw_state_leave_joined(struct tw_thread *thread)
-{
-	thread->row = NULL;
-	thread->call = TW_CALL_NONE;
-	thread->state_and_exit = TW_USER;
-}
-
 static inline void tw_state_enter_call(struct tw_thread *thread)
 {
 	thread->state = TW_SYSCALL;
@@ -78,7 +71,9 @@ static inline void tw_state_enter_call(struct tw_thread *thread)
 
 static inline void tw_state_leave_call(struct tw_thread *thread)
 {
-	thread->state = TW_USER;
+	thread->row = NULL;
+	/* One store, which also leaves the next exit no work. */
+	thread->state_exit_and_call = TW_USER | TW_EXIT_QUICK << 8 | TW_CALL_NONE << 16;
 }
 
 static inline void tw_state_enter_fault(struct tw_thread *thread)

@@ -9,19 +9,32 @@ bool tw_is_migration_thread(struct task_struct *task)
 	return task->flags & PF_KTHREAD && !strncmp(task->comm, "migration/", 10);
 }
 
-void tw_switch_throttle(struct tw_cpu *cpu, struct sched_entity *group, bool involuntary)
+static void note_throttling(struct tw_cpu *cpu, struct sched_entity *group)
+{
+	tw_state_throttle(cpu->thread);
+	cpu->bulk->throttled = group;
+	cpu->throttled_at = cpu->thread->last;
+}
+
+void tw_switch_throttle(struct tw_cpu *cpu, struct sched_entity *group)
 {
 	struct tw_thread *thread = cpu->thread;
 
-	tw_state_throttle(thread);
-	cpu->bulk->throttled = group;
-	cpu->bulk->throttled_at = thread->last;
-	thread->cause = involuntary ? TW_BY_THROTTLE : TW_QUEUED;
-	if (!involuntary)
-		return;
+	note_throttling(cpu, group);
+	thread->cause = TW_BY_THROTTLE;
 	thread->record.totals[TW_BY_CAUSE + TW_BY_THROTTLE]++;
 	if (thread->record.kind != TW_OVERFLOW)
 		tw_blame_throttle(thread, 1, 0);
+}
+
+void tw_switch_stay_runnable(struct tw_cpu *cpu, struct task_struct *prev)
+{
+	struct sched_entity *group = tw_throttled_group(prev);
+
+	tw_state_preempt(cpu->thread);
+	cpu->thread->cause = TW_QUEUED;
+	if (group)
+		note_throttling(cpu, group);
 }
 
 void tw_switch_out_slowly(struct task_struct *prev, unsigned int prev_state,
@@ -55,7 +68,7 @@ void tw_switch_out_slowly(struct task_struct *prev, unsigned int prev_state,
 void tw_switch_end_queueing(struct tw_cpu *cpu, struct tw_thread *thread,
 			    struct task_struct *task, u64 now)
 {
-	u64 throttled_at = cpu->bulk->throttled_at, ns;
+	u64 throttled_at = cpu->throttled_at, ns;
 	struct tw_cpu *where = cpu;
 
 	/* If it was pulled here, it did its waiting elsewhere. */

@@ -14,14 +14,15 @@
 #include "core/lifecycle.h"
 #include "core/state.h"
 #include "core/untimed.h"
-#include "params.h"
 
 /* A task that takes the CPU this soon after it woke took it by waking. */
 #define TW_JUST_WOKEN_NS NSEC_PER_MSEC
 
 bool tw_is_migration_thread(struct task_struct *task);
-/* The running thread leaves the CPU because @group is out of quota. In a write. */
-void tw_switch_throttle(struct tw_cpu *cpu, struct sched_entity *group, bool involuntary);
+/* The running thread has to leave the CPU, as @group is out of quota. In a write. */
+void tw_switch_throttle(struct tw_cpu *cpu, struct sched_entity *group);
+/* It leaves for a sleep that a signal or a wake-up has cancelled. In a write. */
+void tw_switch_stay_runnable(struct tw_cpu *cpu, struct task_struct *prev);
 /* For a task that is exiting, has changed, or has no record of its own. */
 void tw_switch_out_slowly(struct task_struct *prev, unsigned int prev_state,
 			  struct tw_thread *taker, struct task_struct *next, u64 now);
@@ -39,7 +40,8 @@ static __always_inline enum tw_cause tw_switch_cause(struct tw_thread *thread,
 {
 	unsigned long call = thread->call;
 
-	if (unlikely(tw_params.syscalls == TW_SYSCALLS_OFF))
+	/* With syscalls=0, no record is ever in a call. */
+	if (call == TW_CALL_NONE && !tw_mode.timed)
 		call = tw_call_in_progress(prev);
 	if (unlikely(tw_call_sorts[call] == TW_SORT_YIELD))
 		return TW_BY_YIELD;
@@ -55,23 +57,17 @@ static __always_inline enum tw_cause tw_switch_cause(struct tw_thread *thread,
 	return TW_BY_TIMESLICE;
 }
 
-/* The thread is still runnable. */
+/* The thread has had to leave the CPU. */
 static __always_inline void tw_switch_preempt(struct tw_cpu *cpu, struct tw_thread *thread,
 					      struct task_struct *prev, struct tw_thread *taker,
-					      struct task_struct *next, bool involuntary)
+					      struct task_struct *next)
 {
 	struct sched_entity *group = tw_throttled_group(prev);
-	const struct tw_peer *culprit;
 	unsigned long cause;
 
 	tw_state_preempt(thread);
 	if (unlikely(group)) {
-		tw_switch_throttle(cpu, group, involuntary);
-		return;
-	}
-	/* A sleep that a signal or a wake-up cancelled counts as voluntary. */
-	if (unlikely(!involuntary)) {
-		thread->cause = TW_QUEUED;
+		tw_switch_throttle(cpu, group);
 		return;
 	}
 	cause = tw_switch_cause(thread, prev, taker, next);
@@ -80,10 +76,9 @@ static __always_inline void tw_switch_preempt(struct tw_cpu *cpu, struct tw_thre
 	if (unlikely(thread->record.kind == TW_OVERFLOW))
 		return;
 	if (likely(taker))
-		culprit = &taker->self;
+		tw_blame_switch(thread, &taker->self, cause);
 	else
-		culprit = next->pid ? &cpu->bulk->overflow.self : &tw_idle_peer;
-	tw_blame_switch(thread, culprit, cause);
+		tw_blame_note(thread, next->pid ? &cpu->bulk->overflow.self : &tw_idle_peer, 1, 0);
 	tw_blame_flush_if_due(thread);
 }
 
@@ -93,7 +88,6 @@ static __always_inline void tw_switch_out(struct tw_cpu *cpu, struct tw_thread *
 					  struct tw_thread *taker, struct task_struct *next)
 {
 	struct tw_record *record = &thread->record;
-	bool involuntary;
 	u64 count;
 
 	if (nr_online_nodes > 1)
@@ -104,16 +98,20 @@ static __always_inline void tw_switch_out(struct tw_cpu *cpu, struct tw_thread *
 
 	/* The kernel has counted this switch already, as one or the other. */
 	count = prev->nivcsw - thread->base_nivcsw;
-	involuntary = count != record->totals[TW_INVOLUNTARY];
-	if (involuntary)
+	if (count != record->totals[TW_INVOLUNTARY]) {
 		record->totals[TW_INVOLUNTARY] = count;
-	else
+		if (likely(tw_task_runnable(prev) && prev_state != TASK_DEAD)) {
+			tw_switch_preempt(cpu, thread, prev, taker, next);
+			return;
+		}
+	} else {
 		record->totals[TW_VOLUNTARY] = prev->nvcsw - thread->base_nvcsw;
-
-	if (tw_task_runnable(prev) && likely(prev_state != TASK_DEAD))
-		tw_switch_preempt(cpu, thread, prev, taker, next, involuntary);
-	else
-		tw_state_block(thread, prev_state);
+		if (unlikely(tw_task_runnable(prev) && prev_state != TASK_DEAD)) {
+			tw_switch_stay_runnable(cpu, prev);
+			return;
+		}
+	}
+	tw_state_block(thread, prev_state);
 }
 
 /* @state is the thread's: it is in a run queue, or throttled. */
@@ -131,7 +129,7 @@ static __always_inline void tw_switch_in(struct tw_cpu *cpu, struct tw_thread *t
 {
 	tw_write_begin(thread);
 	if (likely(thread->state == TW_RUNQUEUE && thread->cpu == cpu->id &&
-		   cpu->bulk->throttled_at <= thread->last))
+		   cpu->throttled_at <= thread->last))
 		tw_blame_wait(cpu, thread, tw_switch_close_queued(thread, TW_RUNQUEUE, now));
 	else
 		tw_switch_end_queueing(cpu, thread, task, now);

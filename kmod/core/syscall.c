@@ -104,7 +104,7 @@ static int result_of(enum tw_sort sort, long ret)
 	return TW_RESULT_OK;
 }
 
-static inline void count_error(struct tw_record *record, struct tw_row *row, int error)
+static __always_inline void count_error(struct tw_record *record, struct tw_row *row, int error)
 {
 	struct tw_row *by_errno;
 
@@ -193,7 +193,8 @@ static bool finish_call(struct tw_cpu *cpu, struct pt_regs *regs, long ret)
 		thread->record.totals[TW_UNFINISHED]++;
 	count_result(thread, ret, result);
 	tw_syscall_end(thread, thread->row, thread->last);
-	thread->exit_work = thread->woken_calls ? TW_EXIT_SLOW : TW_EXIT_QUICK;
+	if (thread->woken_calls)
+		thread->exit_work = TW_EXIT_SLOW;
 	/* A task that is being killed will not see user mode again. */
 	if (result && unlikely(fatal_signal_pending(current)))
 		tw_state_begin_exit(thread);
@@ -234,7 +235,6 @@ void tw_syscall_fail(struct pt_regs *regs, long ret, struct tw_thread *thread)
 		tw_syscall_exit_slowly(regs, ret);
 		return;
 	}
-	thread->exit_work = TW_EXIT_QUICK;
 	if (sort == TW_SORT_RECEIVE)
 		tw_args_receive_failed(&thread->saved);
 	count_error(&thread->record, row, -ret);

@@ -35,8 +35,6 @@ static inline void tw_syscall_begin(struct tw_thread *thread, struct tw_row *row
 static inline void tw_syscall_end(struct tw_thread *thread, struct tw_row *row, u64 now)
 {
 	tw_row_note_length(row, now - thread->call_start);
-	thread->row = NULL;
-	thread->call = TW_CALL_NONE;
 	tw_state_leave_call(thread);
 }
 
@@ -141,7 +139,6 @@ static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret
 		if (thread->state != TW_SYSCALL || thread->exit_work != TW_EXIT_REPLY ||
 		    !tw_syscall_end_quickly(cpu, thread, ret))
 			goto slowly;
-		thread->exit_work = TW_EXIT_QUICK;
 		tw_args_received(&thread->saved, thread->saved.sent_fd, ret);
 	}
 	local_irq_enable();

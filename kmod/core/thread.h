@@ -17,12 +17,11 @@
 
 /* Queue time and switches on their way to the process's details. */
 struct tw_blame {
-	u64 flushed_at;
+	u64 flush_at;
 	u64 idle_ns;			/* waits for an idle CPU to wake */
-	struct tw_peer culprit;
+	struct tw_peer culprit;		/* a process; or none, with no serial */
 	u64 ns[TW_CAUSES];
 	u32 count[TW_CAUSES];
-	u32 causes;			/* a bit for each that is in use */
 };
 
 struct tw_span {
@@ -66,10 +65,11 @@ struct tw_thread {
 		struct {
 			u8 state;	/* only state.h and state.c set it */
 			u8 exit_work;	/* enum tw_exit_work */
+			u16 call;
 		};
 		u16 state_and_exit;	/* equals the state if the exit is quick */
+		u32 state_exit_and_call;
 	};
-	u16 call;
 	u64 last;			/* when the open interval began */
 	struct tw_row *row;		/* of the call, if its exit is awaited */
 	u64 call_start;
@@ -121,7 +121,8 @@ struct tw_thread {
 	u8 before_fault;		/* the state to go back to */
 	u8 pending;			/* how many of waits[] are in use */
 	u16 interrupted_call;		/* a call that may yet fail with EINTR */
-	struct tw_row *irq_row;		/* of the handler that runs, or of an earlier one */
+	struct tw_row *irq_row;		/* of the handler that is running */
+	struct tw_row *softirq_row;	/* of the latest quiet softirq, or the spill row */
 	u64 base_stime_ns;
 	u64 owed_ns;			/* to untimed_row, from its next user time */
 	struct tw_row *untimed_row;

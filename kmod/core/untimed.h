@@ -36,7 +36,7 @@ static __always_inline void tw_untimed_join(struct tw_thread *thread, struct pt_
 	if (sort < TW_SORT_FUTEX)
 		return;
 	if (tw_args_is_plain_send(sort, call, regs))
-		tw_args_plain_send(thread, regs);
+		tw_args_guess_send(&thread->saved, regs->di, thread->last);
 	else if (may_fault && sort == TW_SORT_POLL && !tw_call_is_ia32(call))
 		tw_args_copy_poll(&thread->saved, regs->di, regs->si);
 	else if (sort != TW_SORT_FUTEX || tw_futex_may_be_mutex(&thread->saved, regs))
@@ -55,7 +55,7 @@ static __always_inline void tw_untimed_switch_out(struct tw_thread *thread,
 
 	/* The record of a task that is exiting, or is the kernel's, is not in this state. */
 	if (likely(thread->state == TW_USER && task->mm && call < TW_ABI_CALLS &&
-		   !tw_task_in_ia32_call(task)))
+		   !tw_in_ia32_call()))
 		tw_untimed_join(thread, regs, tw_call_mask(call), TW_SWITCH_MAY_FAULT);
 	else
 		tw_untimed_switch_out_slowly(thread);
@@ -66,7 +66,7 @@ static inline void tw_untimed_switch_in(struct tw_thread *thread, struct task_st
 {
 	if (likely(thread->exit_work == TW_EXIT_JOINED && thread->resume == TW_SYSCALL)) {
 		tw_row_note_length(thread->row, thread->last - thread->call_start);
-		tw_state_leave_joined(thread);
+		tw_state_leave_call(thread);
 	} else {
 		tw_untimed_switch_in_slowly(thread, task);
 	}

@@ -18,6 +18,7 @@ void tw_waits_make_due(struct tw_thread *thread, u64 ns)
 	due->count = ns >= TW_LONG_WAIT_NS ? 1 : thread->short_count;
 	due->start = thread->last - ns;
 	due->early = thread->early_wait;
+	thread->early_wait = false;
 	thread->short_ns -= due->ns;
 	thread->short_count -= due->count;
 	/* Vary the threshold, or a loop would have the same wait sampled each time. */

@@ -16,8 +16,8 @@
 
 void tw_waits_make_due(struct tw_thread *thread, u64 ns);
 
-/* Close a blocked interval. */
-static inline void tw_waits_end(struct tw_thread *thread, u64 now)
+/* Close a blocked interval. Returns whether it is due a stack. */
+static inline bool tw_waits_end(struct tw_thread *thread, u64 now)
 {
 	u64 ns = tw_ledger_close(thread, TW_BLOCKED, now);
 
@@ -29,9 +29,12 @@ static inline void tw_waits_end(struct tw_thread *thread, u64 now)
 		thread->fault_blocked_ns += ns;
 	thread->short_ns += ns;
 	thread->short_count++;
-	if (unlikely(thread->short_ns + thread->head_start >= TW_LONG_WAIT_NS))
+	if (unlikely(thread->short_ns + thread->head_start >= TW_LONG_WAIT_NS)) {
 		tw_waits_make_due(thread, ns);
+		return true;
+	}
 	thread->early_wait = false;
+	return false;
 }
 
 /* What the pending waits belong to: a call, or else a fault outside any. */

@@ -36,7 +36,7 @@ static noinline void note_waker(struct tw_cpu *cpu, struct tw_thread *thread)
 		waker->kind = TW_PEER_TIMER;
 	} else {
 		waker->kind = TW_PEER_SOFTIRQ;
-		tw_copy_comm(waker->comm, tw_softirq_name(handler->vector));
+		memcpy(waker->comm, tw_softirq_name(handler->vector), TASK_COMM_LEN);
 	}
 }
 
@@ -52,18 +52,16 @@ void tw_event_waking(struct task_struct *task)
 void tw_event_wakeup(struct task_struct *task)
 {
 	struct tw_thread *thread = tw_index_find(task);
-	struct tw_cpu *cpu = tw_this_cpu();
 
 	/* This also fires for a task that never left its CPU. */
 	if (unlikely(!thread || thread->state != TW_BLOCKED || task == current))
 		return;
 	tw_write_begin(thread);
-	tw_waits_end(thread, tw_clock(cpu));
-	if (!TW_SEES_WAKING && thread->due.count)
-		note_waker(cpu, thread);
 	tw_state_wake(thread, tw_throttled_group(task));
 	thread->cause = TW_QUEUED;
 	thread->cpu = task_cpu(task);
+	if (tw_waits_end(thread, tw_clock(tw_this_cpu())) && !TW_SEES_WAKING)
+		note_waker(tw_this_cpu(), thread);
 	tw_write_end(thread);
 }
 

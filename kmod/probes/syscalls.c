@@ -11,7 +11,7 @@ static bool following __read_mostly;
 
 static TW_PROBE(probe_enter, struct pt_regs *regs, long number)
 {
-	if (unlikely((unsigned long)number >= TW_ABI_CALLS || tw_task_in_ia32_call(current)))
+	if (unlikely((unsigned long)number >= TW_ABI_CALLS || tw_in_ia32_call()))
 		tw_event_odd_syscall_enter(regs, tw_call_of(current, number));
 	else
 		tw_event_syscall_enter(regs, tw_call_mask(number));
