@@ -216,6 +216,50 @@ static void the_hog_comes_first(void)
 		  table_sum(blame, "wait_ns", ALL) * 3 / 4);
 }
 
+static void hog_at_nice_5(void)
+{
+	must(setpriority(PRIO_PROCESS, 0, 5));
+	hog();
+}
+
+static void work_among_hogs(void)
+{
+	park();
+	burn(400 * MSEC);
+}
+
+static s64 run_ns(pid_t pid)
+{
+	return file_field(0, "/proc/%d/schedstat", pid);
+}
+
+/* Each wait has several culprits, and the scheduler knows how long each has run. */
+static void culprits_share_a_wait(void)
+{
+	pid_t hogs[] = { rival(hog), rival(hog), rival(hog_at_nice_5) };
+	struct worker worker = worker_run(work_among_hogs);
+	s64 ran[ARRAY_SIZE(hogs)], all_ran = 0;
+	struct table *blame;
+	size_t i;
+
+	pin(0, 0);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		ran[i] = -run_ns(hogs[i]);
+	worker_resume(&worker);
+	worker_await(&worker);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++) {
+		ran[i] += run_ns(hogs[i]);
+		all_ran += ran[i];
+	}
+	worker_finish(&worker);
+	await_exit(worker.pid);
+
+	blame = table_read("preemptions pid=%d", worker.pid);
+	check_near(table_sum(blame, "wait_ns", ALL), all_ran, 5);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		check_near(table_sum(blame, "wait_ns", "culprit_pid=%d", hogs[i]), ran[i], 10);
+}
+
 const struct test causes_tests[] = {
 	TEST(timeslice, 0),
 	TEST(wakeup, TIMED),
@@ -225,5 +269,6 @@ const struct test causes_tests[] = {
 	TEST(migration, 0),
 	TEST(throttle, 0),
 	TEST(the_hog_comes_first, TIMED),
+	TEST(culprits_share_a_wait, TIMED),
 	END_OF_TESTS
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Clocks that disagree and shared interrupt lines, which rig/rig.c provides. */
+/* Clocks that disagree, shared interrupt lines and softirqs, which rig/rig.c provides. */
 #include <stdarg.h>
 #include <sys/io.h>
 #include <sys/timex.h>
@@ -227,7 +227,53 @@ static void handlers_of_a_shared_line(void)
 	check_equal(table_sum(rows, "count", "name=bystander"), keys);
 }
 
+static int tasklet_us;
+
+static void run_tasklets(void)
+{
+	rig("tasklets=%lld tasklet_us=%d", 500 * MSEC / (tasklet_us * USEC), tasklet_us);
+}
+
+/* The rig has timed the tasklets and the work between them by CLOCK_MONOTONIC. */
+static void check_tasklets(int us)
+{
+	const struct row *task, *row;
+	s64 inside, between;
+	pid_t pid;
+
+	tasklet_us = us;
+	pid = worker_run(run_tasklets).pid;
+	inside = file_field(0, "/sys/module/rig/parameters/inside_ns");
+	between = file_field(0, "/sys/module/rig/parameters/between_ns");
+	task = table_row(table_read("tasks pid=%d", pid), "tid=%d", pid);
+	row = table_row(table_read("interrupts pid=%d", pid), "name=tasklet");
+
+	check_equal(number(row, "count"), 500 * MSEC / (us * USEC));
+	check_near(number(row, "cpu_ns"), inside, 1);
+	check_near(number(task, "softirq_ns"), inside, 1);
+	check_near(number(task, "user_ns") + number(task, "syscall_ns"), between, 2);
+	check_min(table_sum(table_read("samples pid=%d", pid), "cpu_ns", "state=softirq"),
+		  inside / 2);
+	check_ledger(table_read("tasks"));
+}
+
+/* Most of the short ones meet no other event. Each long one meets the sampler. */
+static void softirqs_take_their_own_time(void)
+{
+	static const char * const modes[] = { "syscalls=1", "syscalls=auto" };
+	size_t i;
+
+	pin(0, 0);
+	for (i = 0; i < ARRAY_SIZE(modes); i++) {
+		must(module_load(modes[i]));
+		check_tasklets(200);
+		check_tasklets(25000);
+		must(module_unload());
+	}
+}
+
 const struct test hardware_tests[] = {
+	TEST(softirqs_take_their_own_time, RIGGED | TIMED | UNLOADED),
 	TEST(handlers_of_a_shared_line, RIGGED | UNLOADED),
 	/* The tests after this one leave the TSC trusted. */
 	TEST(a_late_tick_is_no_step, RIGGED | TIMED | UNLOADED),

@@ -17,6 +17,7 @@ static const struct test_group groups[] = {
 	{ "faults", faults_tests },
 	{ "io", io_tests },
 	{ "waits", waits_tests },
+	{ "polls", polls_tests },
 	{ "requests", requests_tests },
 	{ "deaths", deaths_tests },
 	{ "locks", locks_tests },

@@ -11,7 +11,8 @@
 #include <asm/apic.h>
 
 static unsigned long flag, variable;
-static int cpu, irq, late;
+static int cpu, irq, late, tasklets, tasklet_us;
+static long inside_ns, between_ns;
 static long add;
 
 module_param(flag, ulong, 0);
@@ -24,6 +25,11 @@ module_param(irq, int, 0);
 MODULE_PARM_DESC(irq, "a line on which to put a second handler");
 module_param(late, int, 0);
 MODULE_PARM_DESC(late, "for how many ms that CPU gets no tick, from 100 ms on");
+module_param(tasklets, int, 0);
+MODULE_PARM_DESC(tasklets, "how many to run in the loader, which works as long between them");
+module_param(tasklet_us, int, 0);
+module_param(inside_ns, long, 0444);
+module_param(between_ns, long, 0444);
 
 /* As when a hypervisor has kept a CPU waiting: IPIs outrank its tick, and come first. */
 static void hold_ticks_back(struct work_struct *work)
@@ -48,12 +54,40 @@ static irqreturn_t not_mine(int line, void *device)
 	return IRQ_NONE;
 }
 
+/* Adds the time that it really took to the long at @total. */
+static void work_a_while(unsigned long total)
+{
+	s64 start = ktime_to_ns(ktime_get()), ns;
+	int turns;
+
+	do {
+		for (turns = 0; turns < 1000; turns++)
+			barrier();
+		ns = ktime_to_ns(ktime_get()) - start;
+	} while (ns < tasklet_us * NSEC_PER_USEC);
+	*(long *)total += ns;
+}
+
+static DECLARE_TASKLET(tasklet, work_a_while, (unsigned long)&inside_ns);
+
+static void run_tasklets(void)
+{
+	while (tasklets--) {
+		local_bh_disable();
+		tasklet_schedule(&tasklet);
+		local_bh_enable();
+		work_a_while((unsigned long)&between_ns);
+	}
+	tasklet_kill(&tasklet);
+}
+
 static int __init rig_init(void)
 {
 	if (flag)
 		*(int *)flag = 1;
 	if (variable)
 		*(long *)(variable + per_cpu_offset(cpu)) += add;
+	run_tasklets();
 	if (late)
 		schedule_delayed_work_on(cpu, &holder, HZ / 10);
 	return irq ? request_irq(irq, not_mine, IRQF_SHARED, "bystander", &irq) : 0;
