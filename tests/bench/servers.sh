@@ -18,7 +18,7 @@ ask_redis_batch()
 
 # The select of "pgbench -S", on connections that have been open for a while. A new
 # one takes a page fault for each shared buffer that it touches, so each first reads
-# a row from every page. select_rows N METER...
+# rows from both halves of every buffer. select_rows N METER...
 select_rows()
 {
 	each=$(($1 / 4))
@@ -26,7 +26,7 @@ select_rows()
 	"$@" pgbench -n -c 4 -t $each --random-seed 1 -D new=1 -f - 2>&1 <<-'EOF'
 		\if :new
 		SELECT sum((SELECT abalance FROM pgbench_accounts WHERE aid = step))
-		FROM generate_series(1, 100000, 60) step;
+		FROM generate_series(1, 100000, 20) step;
 		\set new 0
 		\endif
 		\set aid random(1, 100000)
@@ -58,13 +58,15 @@ switches()
 }
 
 # per_request WITH: a short run is taken off, which leaves out the client's start.
-# PostgreSQL's start varies by more than the module adds, so it is never measured.
+# PostgreSQL's start varies by more than the module adds, so it is never measured. Its
+# chores of once a second fall into some runs, and only ever add: the least of three counts.
 per_request()
 {
 	if [ "$server_name" = postgres ]; then
 		all=$((2 * requests)) before=$(switches)
-		echo "server postgres $1 $(select_rows $all ./meter amid $all | tail -n 1)" \
-		     "$((($(switches) - before) * 1000 / all))"
+		least=$(for _ in 1 2 3; do select_rows $all ./meter amid $all | tail -n 1; done |
+			sort -n | head -n 1)
+		echo "server postgres $1 $least $((($(switches) - before) * 1000 / 3 / all))"
 		return
 	fi
 	few=$((requests / 5))
@@ -125,6 +127,12 @@ part_servers()
 		for_each_server per_request syscalls=$mode
 		rmmod taskwhy
 	done
+	case $server_names in *build*)
+		insmod taskwhy.ko faults=0
+		server_name=build requests=20
+		per_request faults=0
+		rmmod taskwhy
+	esac
 	if command -v syscount >/dev/null; then
 		start_bpf "syscount -L" offcputime runqlat
 		for_each_server per_request syscount+offcputime+runqlat
