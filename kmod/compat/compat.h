@@ -53,7 +53,7 @@
 #define tw_raw_cpu_var(name) (&__raw_get_cpu_var(name))
 #endif
 
-/* One instruction. RHEL 6 has the last of these names too, but for a slower way. */
+/* One instruction. RHEL 6 has __this_cpu_read() too, but it takes three. */
 #if defined(raw_cpu_read)
 #define tw_raw_cpu_read(name) raw_cpu_read(name)
 #elif defined(percpu_read)

@@ -101,8 +101,9 @@ static unsigned int gather(struct tw_cpu_bulk *ring, unsigned int depth, u64 sta
 	smp_rmb();
 	do {
 		const struct tw_holder *holder = &ring->holders[--turn % TW_HOLDERS];
-		u64 from = max(holder->start, start), serial = holder->peer.serial;
+		u64 from = READ_ONCE(holder->start), serial = READ_ONCE(holder->peer.serial);
 
+		from = max(from, start);
 		if (unlikely(from >= end))
 			continue;
 		/* This ends the search. There is one share to spare for it. */

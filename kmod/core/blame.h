@@ -62,8 +62,8 @@ static inline void tw_blame_switch(struct tw_thread *thread, const struct tw_pee
 void tw_blame_wait_slowly(struct tw_thread *thread, struct tw_cpu *where, u64 ns);
 
 /*
- * The same where that is this CPU. Mostly the wait was for it to wake from idle, or
- * behind the same culprit as the last time.
+ * Likewise, for a wait on this CPU. Mostly that was for it to wake from idle, or behind
+ * the same culprit as the last time.
  */
 static inline void tw_blame_wait(struct tw_cpu *cpu, struct tw_thread *thread, u64 ns)
 {

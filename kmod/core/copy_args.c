@@ -79,7 +79,7 @@ void tw_args_copy_poll(struct tw_saved_args *saved, unsigned long fds, u32 count
 	unsigned long i = 0;
 
 	BUILD_BUG_ON(sizeof(*saved->polled) != sizeof(*to));
-	/* This takes the place of the path. */
+	/* The copy overwrites the path, so a close must not use that. */
 	saved->opened_fd = -1;
 	pagefault_disable();
 	if (likely(fds < TASK_SIZE_MAX - sizeof(saved->polled))) {

@@ -67,7 +67,7 @@ static u64 mix_peer(u64 hash, const struct tw_peer *peer)
 	return mix_words(hash, peer->comm, sizeof(peer->comm));
 }
 
-static inline u64 hash_of_sort(u8 table, bool merged, u8 state)
+static inline u64 hash_of_head(u8 table, bool merged, u8 state)
 {
 	return tw_hash_mix(tw_hash_seed, table << 16 | merged << 8 | state);
 }
@@ -75,7 +75,7 @@ static inline u64 hash_of_sort(u8 table, bool merged, u8 state)
 static u64 hash_of(const struct tw_what *what)
 {
 	const struct tw_target *target = &what->target;
-	u64 hash = hash_of_sort(what->table, what->merged, what->state);
+	u64 hash = hash_of_head(what->table, what->merged, what->state);
 
 	if (what->table == TW_PREEMPTIONS)
 		return mix_peer(hash, &what->peer);
@@ -339,7 +339,7 @@ void tw_details_add(struct tw_group *group, const struct tw_what *what,
 bool tw_details_try_add_blame(struct tw_group *group, const struct tw_peer *culprit,
 			      enum tw_cause cause, u64 count, u64 ns)
 {
-	u64 hash = tw_hash_mix(hash_of_sort(TW_PREEMPTIONS, false, cause), culprit->serial);
+	u64 hash = tw_hash_mix(hash_of_head(TW_PREEMPTIONS, false, cause), culprit->serial);
 	struct tw_detail *row;
 
 	if (!culprit->serial || !raw_spin_trylock(&group->lock))

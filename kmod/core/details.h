@@ -70,7 +70,10 @@ void tw_details_add(struct tw_group *group, const struct tw_what *what,
 void tw_details_add_rest(struct tw_group *group, enum tw_detail_table table,
 			 u64 count, u64 ns);
 
-/* A short cut for the first, if the lock is free and that process has its row as a culprit. */
+/*
+ * A short cut for tw_details_add(). It adds nothing and returns false unless the lock
+ * is free, and @culprit is a process that has its row.
+ */
 bool tw_details_try_add_blame(struct tw_group *group, const struct tw_peer *culprit,
 			      enum tw_cause cause, u64 count, u64 ns);
 

@@ -18,7 +18,10 @@ void tw_event_exit(void);
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name);
 void tw_event_irq_exit(void);
-/* For an event in an interrupt, before it looks at the thread's state; softirq.h. */
+/*
+ * If a quiet softirq (softirq.h) is running, put the thread into its state as of its
+ * start. For an event in an interrupt, with interrupts off, before it uses that state.
+ */
 void tw_softirq_surface(void);
 /* Padded with zeros to TASK_COMM_LEN. */
 const char *tw_softirq_name(unsigned int vector);

@@ -39,7 +39,6 @@ static void begin_handler(struct tw_thread *thread, struct tw_nesting *handler,
 	tw_write_end(thread);
 }
 
-/* Interrupts are off. */
 void tw_softirq_surface(void)
 {
 	struct tw_cpu *cpu = tw_this_cpu();
@@ -86,7 +85,7 @@ void tw_event_irq_exit(void)
 	if (cpu->depth && --cpu->depth < TW_MAX_NESTING) {
 		handler = &cpu->bulk->nesting[cpu->depth];
 		thread = cpu->thread;
-		/* At the load, a thread may get its record in the middle of a handler. */
+		/* The record may be another than at the entry. */
 		if (thread && thread->state == handler->state) {
 			tw_write_begin(thread);
 			tw_ledger_close_running(thread, tw_clock(cpu));

@@ -144,10 +144,8 @@ void tw_thread_seat(struct tw_cpu *cpu, struct task_struct *task, u64 now,
 		use_overflow(cpu, task, now);
 }
 
-static void stop(struct tw_thread *thread, struct task_struct *task,
-		 enum tw_ledger_state how)
+static void stop(struct tw_thread *thread, enum tw_ledger_state how)
 {
-	tw_ledger_mirror(thread, task, thread->record.totals);
 	tw_state_abandon(thread, how);
 	if (how == TW_VACANT)
 		return;
@@ -163,7 +161,8 @@ void tw_thread_end(struct tw_thread *thread, enum tw_ledger_state how, u64 now)
 	tw_write_begin(thread);
 	tw_ledger_close_running(thread, now);
 	tw_ledger_count_node(thread);
-	stop(thread, current, how);
+	tw_ledger_mirror(thread, current, thread->record.totals);
+	stop(thread, how);
 	tw_write_end(thread);
 	if (how != TW_VACANT)
 		tw_index_retire(thread);
@@ -180,7 +179,8 @@ void tw_thread_end_stray(struct task_struct *task)
 	if (!thread)
 		return;
 	tw_write_begin(thread);
-	stop(thread, task, TW_EXITED);
+	/* The overflow record has had its faults and bytes. */
+	stop(thread, TW_EXITED);
 	tw_write_end(thread);
 	tw_index_retire(thread);
 }

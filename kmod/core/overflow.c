@@ -7,6 +7,7 @@
 #include "core/state.h"
 #include "core/tree.h"
 
+/* Its cred stays NULL, which sends each switch from it down the slow path. */
 static void add_record(struct tw_thread *thread, int cpu)
 {
 	thread->record.kind = TW_OVERFLOW;

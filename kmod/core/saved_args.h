@@ -133,7 +133,7 @@ static inline void tw_args_connect(struct tw_saved_args *saved, int fd)
 	saved->answers |= tw_fd_bit(fd);
 }
 
-/* A receive is taken to succeed, as only one that fails is sure of a slow exit. */
+/* A receive is taken to succeed, as only the exit of one that fails is sure to look here. */
 static inline void tw_args_receive(struct tw_saved_args *saved, int fd)
 {
 	saved->read_fd = fd;

@@ -40,14 +40,14 @@ static __always_inline void tw_event_softirq_enter(unsigned int vector)
 	local_irq_enable();
 }
 
-/* False, with nothing counted, if there is more to do than that. */
+/* False, with nothing counted, unless the row and the clock are both ready. */
 static __always_inline bool tw_softirq_end_quietly(struct tw_cpu *cpu, struct tw_thread *thread,
 						   unsigned int vector)
 {
 	struct tw_row *row = thread->softirq_row;
 	u64 since = cpu->quiet_since, now;
 
-	/* This is also so if the softirq is not quiet. */
+	/* That time is 0 if the softirq is no longer quiet. */
 	if (unlikely(since < thread->last))
 		return false;
 	if (unlikely(tw_row_number(row) != vector)) {

@@ -21,15 +21,15 @@
 bool tw_is_migration_thread(struct task_struct *task);
 /* The running thread has to leave the CPU, as @group is out of quota. In a write. */
 void tw_switch_throttle(struct tw_cpu *cpu, struct sched_entity *group);
-/* It leaves for a sleep that a signal or a wake-up has cancelled. In a write. */
+/* It leaves the CPU, though a signal or a wake-up has cancelled its sleep. In a write. */
 void tw_switch_stay_runnable(struct tw_cpu *cpu, struct task_struct *prev);
-/* For a task that is exiting, has changed, or has no record of its own. */
+/* All that is done for a @prev that is exiting, has changed, or has no record of its own. */
 void tw_switch_out_slowly(struct task_struct *prev, unsigned int prev_state,
 			  struct tw_thread *taker, struct task_struct *next, u64 now);
-/* For one that has changed CPUs, may have met a quota, or is in no queue. In a write. */
+/* For a next thread that has changed CPUs, may have met a quota, or is in no queue. In a write. */
 void tw_switch_end_queueing(struct tw_cpu *cpu, struct tw_thread *thread,
 			    struct task_struct *task, u64 now);
-/* For one whose sleep is due a stack. In a write. */
+/* For a next thread whose sleep is due a stack. In a write. */
 void tw_switch_take_stack(struct tw_thread *thread, struct task_struct *task);
 
 /* @taker is the record of @next, if it has one. */
@@ -156,7 +156,7 @@ static __always_inline void tw_event_switch(struct task_struct *prev, unsigned i
 	struct tw_thread *taker = likely(next->pid) ? tw_index_find(next) : NULL;
 	struct tw_thread *thread = cpu->thread;
 
-	/* An overflow record is stale for every task. */
+	/* An overflow record has no credentials, so it is stale for every task. */
 	if (likely(thread && !(prev->flags & PF_EXITING) && !tw_thread_stale(thread, prev))) {
 		tw_write_begin(thread);
 		tw_ledger_close_running_quickly(thread, now);

@@ -222,8 +222,8 @@ void tw_syscall_exit_slowly(struct pt_regs *regs, long ret)
 	local_irq_enable();
 }
 
-/* Event loops and searches of a path fail all the time, with nothing to note but the error. */
-void tw_syscall_fail(struct pt_regs *regs, long ret, struct tw_thread *thread)
+/* A read with no data, or a stat of no file, leaves nothing to note but the error. */
+void tw_syscall_exit_failed(struct pt_regs *regs, long ret, struct tw_thread *thread)
 {
 	enum tw_sort sort = tw_call_sorts[thread->call];
 	struct tw_row *row = thread->row;

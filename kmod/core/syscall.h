@@ -19,7 +19,7 @@
 void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call);
 void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs);
 void tw_syscall_exit_slowly(struct pt_regs *regs, long ret);
-void tw_syscall_fail(struct pt_regs *regs, long ret, struct tw_thread *thread);
+void tw_syscall_exit_failed(struct pt_regs *regs, long ret, struct tw_thread *thread);
 
 /* The interval before the call has been closed at @now. */
 static inline void tw_syscall_begin(struct tw_thread *thread, struct tw_row *row,
@@ -129,7 +129,7 @@ static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret
 		goto slowly;
 	/* A 32-bit call's error may come without its upper half. */
 	if (unlikely((u32)ret >= (u32)-MAX_ERRNO)) {
-		tw_syscall_fail(regs, ret, thread);
+		tw_syscall_exit_failed(regs, ret, thread);
 		return;
 	}
 	if (likely(thread->state_and_exit == TW_SYSCALL)) {

@@ -53,14 +53,14 @@ enum tw_total {
 	TW_INVOLUNTARY,
 	TW_BY_CAUSE,
 	TW_MIGRATIONS = TW_BY_CAUSE + TW_QUEUED,
-	TW_MINOR,		/* these two are set like the last three */
+	TW_MINOR,		/* these two are 0 in a live record; see below */
 	TW_MAJOR,
 	TW_MINOR_NS,
 	TW_MAJOR_NS,
 	TW_MINOR_BLOCKED_NS,
 	TW_MAJOR_BLOCKED_NS,
 	TW_UNFINISHED,
-	/* Set when the record's clock stops. Until then, see tw_ledger_mirror(). */
+	/* Set with those two when the clock stops. Until then, see tw_ledger_mirror(). */
 	TW_READ_BYTES,
 	TW_WRITE_BYTES,
 	TW_CANCELLED_BYTES,

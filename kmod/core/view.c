@@ -111,6 +111,21 @@ void tw_view_record(struct tw_record *record, struct tw_view *view)
 	raw_spin_unlock_irq(&group->lock);
 }
 
+bool tw_view_has_faulted(struct tw_record *record)
+{
+	struct tw_thread *thread;
+	bool faulted;
+
+	if (!tw_is_thread(record))
+		return false;
+	thread = tw_thread_of(record);
+	raw_spin_lock_irq(&thread->task_lock);
+	faulted = thread->task && (READ_ONCE(thread->task->min_flt) != thread->base_min_flt ||
+				   READ_ONCE(thread->task->maj_flt) != thread->base_maj_flt);
+	raw_spin_unlock_irq(&thread->task_lock);
+	return faulted;
+}
+
 u64 tw_view_torn(void)
 {
 	return atomic64_read(&torn);

@@ -19,6 +19,8 @@ struct tw_view {
 
 void tw_view_name(struct tw_record *record, char *comm);
 void tw_view_record(struct tw_record *record, struct tw_view *view);
+/* Whether it is a live thread's and has had a fault, which its own totals do not tell. */
+bool tw_view_has_faulted(struct tw_record *record);
 u64 tw_view_torn(void);
 
 #endif

@@ -97,11 +97,10 @@ const struct tw_table tw_tasks_table = {
 	"tasks", tasks_columns, tasks_line, .short_lines = true
 };
 
-/* A line of the totals from @first to @last, unless all are zero. */
+/* A line of the totals from @first to @last, unless all are zero and @any is false. */
 static bool totals_line(struct tw_reader *reader, struct tw_record *record,
-			int first, int last)
+			int first, int last, bool any)
 {
-	u64 any = 0;
 	int i;
 
 	if (reader->step++)
@@ -127,7 +126,7 @@ static const struct tw_column switches_columns[] = {
 
 static bool switches_line(struct tw_reader *reader, struct tw_record *record)
 {
-	return totals_line(reader, record, TW_VOLUNTARY, TW_MIGRATIONS);
+	return totals_line(reader, record, TW_VOLUNTARY, TW_MIGRATIONS, false);
 }
 
 const struct tw_table tw_switches_table = {
@@ -143,7 +142,8 @@ static const struct tw_column faults_columns[] = {
 
 static bool faults_line(struct tw_reader *reader, struct tw_record *record)
 {
-	return totals_line(reader, record, TW_MINOR, TW_UNFINISHED);
+	return totals_line(reader, record, TW_MINOR, TW_UNFINISHED,
+			   !reader->step && tw_view_has_faulted(record));
 }
 
 const struct tw_table tw_faults_table = { "faults", faults_columns, faults_line };

@@ -61,6 +61,18 @@ static void minor_faults_equal_getrusage(void)
 	check_min(table_sum(faults, "minor_ns", ALL), 1);
 }
 
+/* No event tells the module of these faults. */
+static void a_live_thread_has_its_untimed_faults(void)
+{
+	pid_t pid;
+
+	must(module_load("faults=0"));
+	pid = worker_run(fault_in_three_ways).pid;
+	/* That field is minflt. */
+	check_equal(table_sum(table_read("faults pid=%d", pid), "minor", ALL),
+		    file_field(9, "/proc/%d/stat", pid));
+}
+
 /* Of the latest read_disk(), by the kernel's count; or NULL. */
 static long *sleeps_in_faults;
 
@@ -197,6 +209,7 @@ static void fault_time_is_set_apart(void)
 
 const struct test faults_tests[] = {
 	TEST(minor_faults_equal_getrusage, 0),
+	TEST(a_live_thread_has_its_untimed_faults, UNLOADED),
 	TEST(major_faults_equal_getrusage, 0),
 	TEST(a_fault_that_slept_names_its_file, 0),
 	TEST(bad_faults_are_unfinished, 0),
