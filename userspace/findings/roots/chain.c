@@ -65,7 +65,7 @@ static void find_peer(struct link *link, struct graph *graph, const struct loss 
 	}
 	for (size_t i = 0; i < count; i++) {
 		uint64_t ns = 0;
-		bool several = false;
+		bool several = false, inferred = false;
 
 		for (size_t j = i; peers[i].process && j < count; j++) {
 			if (!peers[j].process || program_of(graph, peers[j].process) !=
@@ -75,13 +75,16 @@ static void find_peer(struct link *link, struct graph *graph, const struct loss 
 			ns += slice->ns;
 			several |= peers[j].process != peers[i].process;
 		}
-		if (reaches(ns, MENTION_PERCENT, loss->ns) && ns && is_intruder(graph, loss, &peers[i]))
+		if (reaches(ns, MENTION_PERCENT, loss->ns) && ns && is_intruder(graph, loss, &peers[i])) {
+			inferred = !reaches(ns, MOSTLY_PERCENT, known_ns);
 			ns = loss->ns;
+		}
 		if (ns > most_ns && reaches(ns, MOSTLY_PERCENT, known_ns) &&
 		    reaches(ns, MENTION_PERCENT, loss->ns)) {
 			most_ns = ns;
 			link->from = loss->slices.items[i];
 			link->peer = peers[i];
+			link->inferred = inferred;
 			link->peer.pooled |= several;
 		}
 	}

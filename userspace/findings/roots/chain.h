@@ -12,6 +12,7 @@
 struct link {
 	const struct slice *from;	/* the wait that leads here */
 	struct peer peer;
+	bool inferred;			/* from what the peer did: it ended few of the waits */
 	/* What took most of the peer's time meanwhile; NULL if nothing is known. */
 	const struct loss *activity;
 	uint64_t ns;			/* how much of the wait that explains */

@@ -24,6 +24,12 @@ static bool name_peer(const struct telling *telling, const char *before)
 	return true;
 }
 
+static void name_dependency(const struct telling *telling)
+{
+	name_peer(telling, telling->chain->links[0].inferred ? "; it probably depended on " :
+							       "; it depended on ");
+}
+
 /* The rest return the advice for when the chain has none. */
 
 /* The child that a mutex's holders waited for through most of the window, or NULL. */
@@ -191,7 +197,7 @@ static const char *tell_no_free_worker(const struct telling *telling, const stru
 	finding_summary(telling->finding, "; its connections probably waited to be accepted, while %s's workers waited for idle clients to send",
 			server->comm);
 	finding_root(telling->finding, "a free worker", party_of_process(server, telling->loss->ns));
-	return "Each open connection holds a worker, as with keep-alive. Have the server close idle ones sooner, give it more workers, or put a proxy in front that holds them instead.";
+	return "Each open connection holds a worker, as with keep-alive. Have the server close idle ones sooner, or put a proxy in front that holds them instead. More workers would help too, but each takes memory.";
 }
 
 static const char *tell_reply(const struct telling *telling)
@@ -215,7 +221,7 @@ static const char *tell_reply(const struct telling *telling)
 				human_ns(telling->lengths.typical_ns));
 	else
 		finding_summary(finding, ", and has had no reply");
-	name_peer(telling, "; it depended on ");
+	name_dependency(telling);
 	if (finding->observation)
 		return "It waits for each reply before it goes on. Only fewer requests, or several at once, would make it faster.";
 	if (!telling->chain->count && clear_network(telling) && !server)
@@ -247,7 +253,7 @@ static const char *tell_stop(const struct telling *telling)
 /* A kernel without frame pointers may not tell /proc where a task sleeps. */
 static const char *tell_kernel(const struct telling *telling)
 {
-	name_peer(telling, "; it depended on ");
+	name_dependency(telling);
 	if (telling->wait->stack || telling->inquiry->window->module)
 		return NULL;
 	return "/proc does not tell what it waits for. The module would, and so would /proc/PID/stack to root.";
@@ -312,7 +318,7 @@ void say_wait_loss(struct inquiry *inquiry, struct finding *finding,
 	if (is_general(loss->row) && by_kind[kind])
 		advice = by_kind[kind](&telling);
 	else
-		name_peer(&telling, "; it depended on ");
+		name_dependency(&telling);
 
 	if (is_hung(&telling)) {
 		finding->id = "hung";
