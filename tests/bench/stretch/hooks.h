@@ -40,3 +40,14 @@ void stretch_end(unsigned long flags);
 	({ local_irq_save(flags); raw_spin_lock(lock); })
 #define raw_spin_unlock_irqrestore(lock, flags) \
 	({ raw_spin_unlock(lock); local_irq_restore(flags); })
+
+/* This event is inline, so the linker cannot wrap it. */
+#include "core/switch.h"
+
+#define tw_event_switch(prev, state, next)				\
+	do {								\
+		unsigned long flags = stretch_begin("tw_event_switch");	\
+									\
+		(tw_event_switch)(prev, state, next);			\
+		stretch_end(flags);					\
+	} while (0)

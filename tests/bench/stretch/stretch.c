@@ -3,7 +3,7 @@
  * Linked into a copy of the module, for a guest with one CPU. It keeps the
  * longest stretch with interrupts off for each function that begins one, and
  * logs them at the unload. The events that the kernel delivers with interrupts
- * off are reached through the linker's --wrap.
+ * off are reached through the linker's --wrap, or hooks.h.
  */
 #include "core/events.h"
 #include "core/pool.h"
@@ -57,8 +57,6 @@ void stretch_end(unsigned long flags)
 		stretch_end(flags);					\
 	}
 
-WRAP(tw_event_switch, (struct task_struct *prev, unsigned int state,
-		       struct task_struct *next), (prev, state, next))
 WRAP(tw_event_wakeup, (struct task_struct *task), (task))
 WRAP(tw_event_fork, (struct task_struct *task), (task))
 WRAP(tw_event_tick, (struct pt_regs *regs), (regs))
