@@ -82,7 +82,7 @@ for_each_server()
 {
 	for server_name in $server_names; do
 		case $server_name in
-		redis*)		requests=7500 ;;
+		redis*)		requests=40000 ;;
 		postgres)	requests=2000 ;;
 		nginx)		requests=1500 ;;
 		build)		requests=20 ;;
