@@ -100,11 +100,11 @@ static __always_inline bool is_packed_with_room(const struct tw_reader *reader)
 	return likely(reader->next < reader->packed_until);
 }
 
-static __always_inline void put_packed_letter(struct tw_reader *reader, u8 letter)
+static __always_inline void put_packed_letter(struct tw_reader *reader, unsigned int letter)
 {
 	char *next = reader->next;
 
-	*(u16 *)next = ' ' << BITS_PER_BYTE | letter;
+	*(u16 *)next = (' ' << BITS_PER_BYTE) + letter;
 	reader->next = next + 2;
 }
 
@@ -148,13 +148,17 @@ static __always_inline char *write_decimal(char *to, u64 number)
 	unsigned long length = (__fls(number | 1) + 1) * 1233 >> 12;
 	char *end = to + length + (number >= least[length]);
 	u16 *pair = (u16 *)end;
+	u32 rest;
 
-	for (; number >= 100; number /= 100)
+	/* A division of 32 bits takes half the instructions. */
+	for (; unlikely(number >> 32); number /= 100)
 		*--pair = ((const u16 *)pairs)[number % 100];
-	if (number >= 10)
-		*(u16 *)to = ((const u16 *)pairs)[number];
+	for (rest = number; rest >= 100; rest /= 100)
+		*--pair = ((const u16 *)pairs)[rest % 100];
+	if (rest >= 10)
+		*(u16 *)to = ((const u16 *)pairs)[rest];
 	else
-		*to = '0' + number;
+		*to = '0' + rest;
 	return end;
 }
 

@@ -97,19 +97,18 @@ const struct tw_table tw_tasks_table = {
 	"tasks", tasks_columns, tasks_line, .short_lines = true
 };
 
-/* A line of the totals from @first to @last, unless all are zero and @any is false. */
-static bool totals_line(struct tw_reader *reader, struct tw_record *record,
-			int first, int last, bool any)
+/* Each total is one word that only grows, so this needs no lock and no copy. */
+static bool has_any(struct tw_record *record, int first, int last)
 {
-	int i;
+	while (first <= last)
+		if (READ_ONCE(record->totals[first++]))
+			return true;
+	return false;
+}
 
-	if (reader->step++)
-		return false;
-	/* Each total is one word that only grows, so this needs no lock and no copy. */
-	for (i = first; i <= last && !any; i++)
-		any = READ_ONCE(record->totals[i]);
-	if (!any)
-		return false;
+static bool totals_line(struct tw_reader *reader, struct tw_record *record,
+			int first, int last)
+{
 	tw_view_record(record, &reader->view);
 	tw_put_record(reader, record);
 	put_totals(reader, first, last);
@@ -126,7 +125,8 @@ static const struct tw_column switches_columns[] = {
 
 static bool switches_line(struct tw_reader *reader, struct tw_record *record)
 {
-	return totals_line(reader, record, TW_VOLUNTARY, TW_MIGRATIONS, false);
+	return !reader->step++ && has_any(record, TW_VOLUNTARY, TW_MIGRATIONS) &&
+	       totals_line(reader, record, TW_VOLUNTARY, TW_MIGRATIONS);
 }
 
 const struct tw_table tw_switches_table = {
@@ -142,8 +142,11 @@ static const struct tw_column faults_columns[] = {
 
 static bool faults_line(struct tw_reader *reader, struct tw_record *record)
 {
-	return totals_line(reader, record, TW_MINOR, TW_UNFINISHED,
-			   !reader->step && tw_view_has_faulted(record));
+	/* The counts come last, as a thread that ends meanwhile moves them into its record. */
+	return !reader->step++ &&
+	       (has_any(record, TW_MINOR_NS, TW_UNFINISHED) || tw_view_has_faulted(record) ||
+		has_any(record, TW_MINOR, TW_MAJOR)) &&
+	       totals_line(reader, record, TW_MINOR, TW_UNFINISHED);
 }
 
 const struct tw_table tw_faults_table = { "faults", faults_columns, faults_line };
