@@ -109,11 +109,14 @@ static void major_faults_equal_getrusage(void)
 	sleeps_in_faults = shared_alloc(sizeof(*sleeps_in_faults));
 	faults = faults_equal_getrusage(read_disk);
 	check_min(table_sum(faults, "major", ALL), MAJOR_FAULTS);
-	/* An emulated disk can answer before the task has gone to sleep. */
-	if (*sleeps_in_faults)
+	/*
+	 * An emulated disk can answer before the task has gone to sleep, or just after.
+	 * The kernel then counts a switch for a sleep of no length, so one is no proof.
+	 */
+	if (*sleeps_in_faults >= MAJOR_FAULTS / 8)
 		check_min(table_sum(faults, "major_blocked_ns", ALL),
 			  table_sum(faults, "minor_blocked_ns", ALL) + 1);
-	else
+	else if (!*sleeps_in_faults)
 		check_equal(table_sum(faults, "major_blocked_ns", ALL), 0);
 }
 
