@@ -8,7 +8,7 @@
 #include "core/rows.h"
 #include "core/state.h"
 
-/* The first eight have kept their numbers; RCU's has always been the last. */
+/* The first eight have kept their numbers. RCU's is the last; any between is hrtimer's. */
 const char *tw_softirq_name(unsigned int vector)
 {
 	static const char names[][TASK_COMM_LEN] = {

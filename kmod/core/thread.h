@@ -50,7 +50,7 @@ struct tw_woken {
 
 #define TW_PENDING_WAITS 3
 
-/* What a call's exit has to do beyond the ledger. SLOW and JOINED each cover all of it. */
+/* What a call's exit has to do beyond the ledger. SLOW or JOINED makes it take the slow path. */
 enum tw_exit_work {
 	TW_EXIT_QUICK = 0,
 	TW_EXIT_REPLY = 1,		/* to count a reply, if one was read */

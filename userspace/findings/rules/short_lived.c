@@ -142,7 +142,7 @@ static void explain(struct inquiry *inquiry, const struct loss *loss)
 			 human_ns(loss->cpu_ns / loss->count));
 	say_programs(inquiry, finding, loss);
 	finding_summary(finding, ", which cost %s of CPU time", human_ns(finding->ns));
-	/* While calls are not timed, no sample may have met a fork. */
+	/* While calls are not timed, this is 0 unless a sample fell in a fork. */
 	if (fork_ns)
 		finding_evidence(finding, "forking them took the parent %s", human_ns(fork_ns));
 	finding_advice(finding, "Find the loop in %s that runs a command for each item, or restarts one that fails. Give one process many items (xargs, a shell builtin), or run it less often.",
