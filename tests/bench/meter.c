@@ -224,6 +224,16 @@ static void await_exchanges(long long count)
 	}
 }
 
+/* Like busy(), less this program's own time: its polling is no part of a request. */
+static long long others_busy(void)
+{
+	long long ns = busy();
+	struct timespec own;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+	return ns - (own.tv_sec * 1000000000LL + own.tv_nsec);
+}
+
 /* From about a quarter of the requests to three, so no connection opens or closes. */
 static long long per_exchange(int count, char **command)
 {
@@ -231,10 +241,10 @@ static long long per_exchange(int count, char **command)
 	pid_t child = launch(command);
 
 	await_exchanges(base + count / 4);
-	ns = busy();
+	ns = others_busy();
 	first = exchanges();
 	await_exchanges(base + count * 3 / 4);
-	ns = busy() - ns;
+	ns = others_busy() - ns;
 	last = exchanges();
 	finish(child, command);
 	if (last - first < count / 4 || last - base >= count)
