@@ -260,6 +260,62 @@ static void culprits_share_a_wait(void)
 		check_near(table_sum(blame, "wait_ns", "culprit_pid=%d", hogs[i]), ran[i], 10);
 }
 
+static void take_turns(s64 turn_ns)
+{
+	set_policy(SCHED_FIFO, 1);
+	park();
+	for (;;) {
+		burn(turn_ns);
+		sched_yield();
+	}
+}
+
+static void take_short_turns(void)
+{
+	take_turns(MSEC);
+}
+
+static void take_long_turns(void)
+{
+	take_turns(3 * MSEC);
+}
+
+/* It gets its turn only once it is moved, and then looks back at a CPU that is still busy. */
+static void culprits_on_another_cpu(void)
+{
+	struct worker victim, hogs[2];
+	s64 ran[ARRAY_SIZE(hogs)];
+	struct table *blame;
+	size_t i;
+
+	if (nr_cpus() < 2)
+		skip("needs two CPUs");
+	pin(0, nr_cpus() - 1);
+	victim = worker_run(park);
+	hogs[0] = worker_run(take_short_turns);
+	hogs[1] = worker_run(take_long_turns);
+	pin(0, 0);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		worker_resume(&hogs[i]);
+	sleep_ns(20 * MSEC);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		ran[i] = -run_ns(hogs[i].pid);
+	worker_resume(&victim);
+	sleep_ns(300 * MSEC);
+	pin(victim.pid, 0);
+	worker_await(&victim);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		ran[i] += run_ns(hogs[i].pid);
+	worker_finish(&victim);
+	await_exit(victim.pid);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		kill(hogs[i].pid, SIGKILL);
+
+	blame = table_read("preemptions pid=%d", victim.pid);
+	for (i = 0; i < ARRAY_SIZE(hogs); i++)
+		check_near(table_sum(blame, "wait_ns", "culprit_pid=%d", hogs[i].pid), ran[i], 10);
+}
+
 const struct test causes_tests[] = {
 	TEST(timeslice, 0),
 	TEST(wakeup, TIMED),
@@ -270,5 +326,6 @@ const struct test causes_tests[] = {
 	TEST(throttle, 0),
 	TEST(the_hog_comes_first, TIMED),
 	TEST(culprits_share_a_wait, TIMED),
+	TEST(culprits_on_another_cpu, TIMED),
 	END_OF_TESTS
 };
