@@ -239,7 +239,7 @@ int tw_clock_init(void)
 		/* Nor may the TSC extend a reading that this CPU never took. */
 		cpu->base_tsc = 1ULL << 63;
 		if (tsc_khz && !check_tsc_unstable()) {
-			cpu->tsc_span = tsc_khz / 2;
+			cpu->tsc_span = 2 * tsc_khz;
 			cpu->tsc_mult = ((u64)NSEC_PER_MSEC << TW_CLOCK_SHIFT) /
 					tsc_khz;
 		}
