@@ -76,19 +76,25 @@ void tw_args_copy_poll(struct tw_saved_args *saved, unsigned long fds, u32 count
 {
 	const u64 __user *from = (const u64 __user *)fds;
 	u64 *to = (u64 *)saved->polled;
-	unsigned long i = 0;
+	int err = 0;
 
-	BUILD_BUG_ON(sizeof(*saved->polled) != sizeof(*to));
+	BUILD_BUG_ON(sizeof(*saved->polled) != sizeof(*to) || TW_POLLED != 4);
 	/* The copy overwrites the path, so a close must not use that. */
 	saved->opened_fd = -1;
+	if (unlikely(fds >= TASK_SIZE_MAX - sizeof(saved->polled)))
+		count = 0;
+	/* As a loop, this takes RHEL 6's compiler a third more. */
 	pagefault_disable();
-	if (likely(fds < TASK_SIZE_MAX - sizeof(saved->polled))) {
-		count = min_t(u32, count, TW_POLLED);
-		while (i < count && !__get_user(to[i], from + i))
-			i++;
-	}
+	if (count > 0)
+		err |= __get_user(to[0], from);
+	if (count > 1)
+		err |= __get_user(to[1], from + 1);
+	if (count > 2)
+		err |= __get_user(to[2], from + 2);
+	if (count > 3)
+		err |= __get_user(to[3], from + 3);
 	pagefault_enable();
-	saved->nr_polled = i;
+	saved->nr_polled = unlikely(err) ? 0 : min_t(u32, count, TW_POLLED);
 }
 
 static void add_polled(struct tw_saved_args *saved, int fd, short events)

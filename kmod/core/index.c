@@ -81,7 +81,7 @@ int tw_index_init(void)
 
 	for (i = 0; i < LOCKS; i++)
 		raw_spin_lock_init(&locks[i].lock);
-	tw_index.shift = 64 - ilog2(tw_tree_buckets());
+	tw_index.shift = 32 - ilog2(tw_tree_buckets());
 	tw_index.buckets = vmalloc(tw_index_bytes());
 	if (!tw_index.buckets)
 		return -ENOMEM;

@@ -15,8 +15,9 @@ extern struct tw_index tw_index;
 /* By the task's address, since exec can change its pid. */
 static inline struct tw_thread **tw_index_bucket(struct task_struct *task)
 {
-	return &tw_index.buckets[(u64)task * 0x9e3779b97f4a7c15ULL >>
-				 tw_index.shift];
+	unsigned long hash = (u32)((unsigned long)task * 0x61c88647);
+
+	return &tw_index.buckets[hash >> tw_index.shift];
 }
 
 /* With preemption off: a record is freed a grace period after its removal. */

@@ -91,7 +91,6 @@ static inline void tw_args_init(struct tw_saved_args *saved)
 static inline void tw_args_guess(struct tw_saved_args *saved, u64 start)
 {
 	saved->opened_fd = -1;
-	saved->first_arg = ~0U;
 	saved->read_fd = -1;
 	saved->reading = 0;
 	saved->guessed_at = start;

@@ -39,6 +39,8 @@ void tw_untimed_copy_args(struct tw_thread *thread, bool may_fault)
 
 static void join(struct tw_thread *thread, unsigned int call, bool may_fault)
 {
+	/* Only a 32-bit call needs it, and none takes the hot path. */
+	thread->saved.first_arg = ~0U;
 	tw_untimed_join(thread, task_pt_regs(current), call, may_fault);
 }
 

@@ -121,12 +121,14 @@ static void hold(struct tw_thread *thread, const struct tw_wait *wait)
 		slot = least;
 		record(thread, slot, tw_waits_pending_call(thread), NULL, TW_RESULT_UNKNOWN);
 	}
-	*slot = *wait;
+	if (slot != wait)
+		*slot = *wait;
 }
 
 void tw_waits_take_stack(struct tw_thread *thread, struct task_struct *task)
 {
-	struct tw_wait *wait = &tw_this_cpu()->bulk->wait;
+	/* A call's first wait is put together where it will be held. */
+	struct tw_wait *wait = thread->pending ? &tw_this_cpu()->bulk->wait : thread->waits;
 
 	wait->span = thread->due;
 	wait->longest_ns = wait->span.count == 1 ? wait->span.ns :
