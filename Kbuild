@@ -11,7 +11,7 @@ taskwhy-y := $(addprefix kmod/, main.o params.o compat/tracepoints.o \
 	$(addprefix core/, adopt.o blame.o calls.o clock.o copy_args.o \
 		cpu.o cursor.o details.o disks.o faults.o fold.o groups.o identity.o \
 		index.o irq.o kick.o ledger.o lifecycle.o overflow.o pool.o \
-		quota.o requests.o retag.o rows.o sample.o stack.o stalls.o \
+		quiet.o quota.o requests.o retag.o rows.o sample.o stack.o stalls.o \
 		state.o switch.o syscall.o tags.o target.o tick.o tree.o view.o \
 		view_rows.o view_waiting.o waits.o wakeup.o worker.o) \
 	$(addprefix probes/, block.o counters.o faults.o irq.o sampler.o sched.o \

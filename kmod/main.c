@@ -14,6 +14,7 @@
 #include "core/mode.h"
 #include "core/overflow.h"
 #include "core/pool.h"
+#include "core/quiet.h"
 #include "core/rows.h"
 #include "core/stack.h"
 #include "core/stalls.h"
@@ -67,6 +68,7 @@ static const struct {
 	{ "allocate per-CPU data", tw_cpus_init, tw_cpus_exit },
 	{ "set up the overflow records", tw_overflow_init, tw_overflow_exit },
 	{ "compare the CPUs' clocks", tw_clock_init },
+	{ "choose the quiet calls", tw_quiet_init },
 	{ "start the worker thread", start_worker, tw_worker_stop },
 	{ "allocate the backlogs", tw_backlogs_init, tw_backlogs_exit },
 	{ "probe the scheduler", tw_sched_probes_start, tw_sched_probes_stop },

@@ -14,8 +14,13 @@
 /* Take a new reading of local_clock(). Interrupts must be off. */
 u64 tw_clock_sync(struct tw_cpu *cpu);
 
+static inline u64 tw_clock_ns_of(struct tw_cpu *cpu, u64 cycles)
+{
+	return cycles * cpu->tsc_mult >> TW_CLOCK_SHIFT;
+}
+
 /*
- * The time, at a tenth of local_clock()'s cost on RHEL 6: for half a millisecond
+ * The time, at a tenth of local_clock()'s cost on RHEL 6: for two milliseconds
  * after a reading, the TSC tells the rest. A TSC that jumps either way, or that
  * the kernel distrusts, leads to a new reading. Interrupts must be off.
  */
@@ -25,7 +30,7 @@ static inline bool tw_clock_quickly(struct tw_cpu *cpu, u64 *now)
 
 	if (unlikely(cycles >= cpu->tsc_span))
 		return false;
-	*now = cpu->base_ns + (cycles * cpu->tsc_mult >> TW_CLOCK_SHIFT);
+	*now = cpu->base_ns + tw_clock_ns_of(cpu, cycles);
 	return true;
 }
 

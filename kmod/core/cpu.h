@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Per-CPU state. A CPU writes only its own, with interrupts off. */
+/* Per-CPU state. A CPU writes only its own, and but for quiet.h with interrupts off. */
 #ifndef TW_CPU_H
 #define TW_CPU_H
 
@@ -17,7 +17,7 @@ struct tw_holder {
 
 /* A handler that is running, and what it interrupted. */
 struct tw_nesting {
-	const char *name;		/* a quiet softirq has none */
+	const char *name;
 	struct tw_row *outer_row;
 	u8 outer_state;
 	u8 state;
@@ -54,6 +54,12 @@ struct tw_cpu_bulk {
 	struct tw_thread overflow ____cacheline_aligned;
 };
 
+/* A call or softirq that is under way, and of which no record knows; quiet.h. */
+struct tw_quiet {
+	unsigned long what;		/* the call, or the vector plus one; 0 for none */
+	u64 since;			/* by the TSC; 0 until that is read */
+};
+
 struct tw_cpu {
 	struct tw_cpu *self;		/* quicker to read than to work out */
 	struct tw_thread *thread;	/* NULL while idle */
@@ -61,12 +67,13 @@ struct tw_cpu {
 	u64 base_ns;
 	u64 tsc_span;
 	u64 tsc_mult;
+	struct tw_quiet quiet_call;
+	struct tw_quiet quiet_softirq;
 	struct tw_cpu_bulk *bulk;
-	unsigned int depth;		/* of handlers */
+	unsigned int depth;		/* of handlers, but for a quiet softirq */
 	int id;
 	struct tw_holder *holder;	/* the latest in the ring */
 	u64 throttled_at;		/* when bulk->throttled ran out of quota here */
-	u64 quiet_since;		/* when a quiet softirq began, or 0; softirq.h */
 
 	/* Only a new reading of the clock needs these; see clock.c. */
 	unsigned long base_jiffies;

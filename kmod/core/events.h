@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the probes tell the core. The hottest are in syscall.h, switch.h and softirq.h. */
+/* What the probes tell the core, but for syscall.h, softirq.h, switch.h and wakeup.h. */
 #ifndef TW_EVENTS_H
 #define TW_EVENTS_H
 
@@ -8,7 +8,6 @@
 #include "core/totals.h"
 
 void tw_event_waking(struct task_struct *task);
-void tw_event_wakeup(struct task_struct *task);
 void tw_event_fork(struct task_struct *child);
 
 void tw_event_signal(struct task_struct *task, int signal, bool from_kernel);
@@ -18,13 +17,17 @@ void tw_event_exit(void);
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name);
 void tw_event_irq_exit(void);
-/*
- * If a quiet softirq (softirq.h) is running, put the thread into its state as of its
- * start. For an event in an interrupt, with interrupts off, before it uses that state.
- */
-void tw_softirq_surface(void);
 /* Padded with zeros to TASK_COMM_LEN. */
 const char *tw_softirq_name(unsigned int vector);
+
+/*
+ * If a quiet call or softirq (quiet.h) is under way, put the running thread into its
+ * state as of its start. An event does so before it uses that state, with interrupts
+ * off and outside a write. One that cannot come in a softirq may do only the second,
+ * and only if there is a quiet call.
+ */
+void tw_surface(void);
+void tw_surface_call(void);
 
 void tw_event_fault_enter(unsigned long address);
 void tw_event_fault_exit(bool major);

@@ -64,6 +64,8 @@ void tw_event_fault_enter(unsigned long address)
 
 	local_irq_save(flags);
 	cpu = tw_this_cpu();
+	if (unlikely(cpu->quiet_call.what))
+		tw_surface_call();
 	thread = cpu->thread;
 	if (thread && thread->state <= TW_KERNEL) {
 		/* With no event at the end of exec, a program's first fault stands in for one. */

@@ -5,6 +5,7 @@
 #include "core/clock.h"
 #include "core/events.h"
 #include "core/ledger.h"
+#include "core/quiet.h"
 #include "core/rows.h"
 #include "core/state.h"
 
@@ -39,36 +40,44 @@ static void begin_handler(struct tw_thread *thread, struct tw_nesting *handler,
 	tw_write_end(thread);
 }
 
-void tw_softirq_surface(void)
+static void enter(struct tw_cpu *cpu, enum tw_ledger_state state, unsigned int number,
+		  const char *name, u64 now)
+{
+	struct tw_nesting *handler;
+
+	if (cpu->depth++ >= TW_MAX_NESTING)
+		return;
+	handler = &cpu->bulk->nesting[cpu->depth - 1];
+	handler->name = state == TW_IRQ ? name : tw_softirq_name(number);
+	handler->state = state;
+	handler->vector = number;
+	if (cpu->thread)
+		begin_handler(cpu->thread, handler, number, now);
+}
+
+void tw_surface(void)
 {
 	struct tw_cpu *cpu = tw_this_cpu();
-	struct tw_nesting *handler = cpu->bulk->nesting;
+	struct tw_quiet *softirq = &cpu->quiet_softirq;
 
-	if (cpu->quiet_since && cpu->depth && cpu->thread) {
-		handler->name = tw_softirq_name(handler->vector);
-		begin_handler(cpu->thread, handler, handler->vector, cpu->quiet_since);
+	if (cpu->quiet_call.what)
+		tw_surface_call();
+	if (softirq->what) {
+		enter(cpu, TW_SOFTIRQ, softirq->what - 1, NULL, tw_quiet_start(cpu, softirq));
+		tw_quiet_end(softirq);
 	}
-	cpu->quiet_since = 0;
 }
 
 void tw_event_irq_enter(enum tw_ledger_state state, unsigned int number,
 			const char *name)
 {
-	struct tw_nesting *handler;
 	unsigned long flags;
 	struct tw_cpu *cpu;
 
 	local_irq_save(flags);
 	cpu = tw_this_cpu();
-	tw_softirq_surface();
-	if (cpu->depth++ < TW_MAX_NESTING) {
-		handler = &cpu->bulk->nesting[cpu->depth - 1];
-		handler->name = state == TW_IRQ ? name : tw_softirq_name(number);
-		handler->state = state;
-		handler->vector = number;
-		if (cpu->thread)
-			begin_handler(cpu->thread, handler, number, tw_clock(cpu));
-	}
+	tw_surface();
+	enter(cpu, state, number, name, tw_clock(cpu));
 	local_irq_restore(flags);
 }
 
@@ -81,7 +90,7 @@ void tw_event_irq_exit(void)
 
 	local_irq_save(flags);
 	cpu = tw_this_cpu();
-	tw_softirq_surface();
+	tw_surface();
 	if (cpu->depth && --cpu->depth < TW_MAX_NESTING) {
 		handler = &cpu->bulk->nesting[cpu->depth];
 		thread = cpu->thread;

@@ -38,7 +38,7 @@ static struct tw_thread *prepare(struct task_struct *task,
 	thread->on_cpu_since = now;
 	thread->call = TW_CALL_NONE;
 	thread->interrupted_call = TW_CALL_NONE;
-	thread->softirq_row = &record->spills[TW_SPILL_SOFTIRQS];
+	thread->softirq_row = &record->spills[TW_SPILL_CALLS];
 	thread->cause = TW_QUEUED;
 	thread->cpu = task_cpu(task);
 	thread->ran_on = thread->cpu;

@@ -20,7 +20,7 @@ static void add_record(struct tw_thread *thread, int cpu)
 	raw_spin_lock_init(&thread->task_lock);
 	tw_state_init_vacant(thread);
 	thread->call = TW_CALL_NONE;
-	thread->softirq_row = &thread->record.spills[TW_SPILL_SOFTIRQS];
+	thread->softirq_row = &thread->record.spills[TW_SPILL_CALLS];
 	thread->cpu = cpu;
 	thread->self.kind = TW_PEER_TASK;
 	thread->self.serial = tw_node.record.serial;

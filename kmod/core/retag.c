@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/events.h"
 #include "core/groups.h"
 #include "core/lifecycle.h"
 #include "core/retag.h"
@@ -27,6 +28,7 @@ int tw_tag_assign(u32 tag, u32 uid, struct task_struct *task)
 
 	if (task == current) {
 		local_irq_disable();
+		tw_surface();
 		tw_thread_refresh(tw_this_cpu(), tw_clock(tw_this_cpu()));
 		local_irq_enable();
 	}

@@ -10,6 +10,7 @@
 #include "core/blame.h"
 #include "core/calls.h"
 #include "core/classes.h"
+#include "core/events.h"
 #include "core/ledger.h"
 #include "core/lifecycle.h"
 #include "core/state.h"
@@ -152,9 +153,14 @@ static __always_inline void tw_event_switch(struct task_struct *prev, unsigned i
 					    struct task_struct *next)
 {
 	struct tw_cpu *cpu = tw_this_cpu();
-	u64 now = tw_clock(cpu);
-	struct tw_thread *taker = likely(next->pid) ? tw_index_find(next) : NULL;
-	struct tw_thread *thread = cpu->thread;
+	struct tw_thread *thread, *taker;
+	u64 now;
+
+	if (unlikely(cpu->quiet_call.what))
+		tw_surface_call();
+	now = tw_clock(cpu);
+	taker = likely(next->pid) ? tw_index_find(next) : NULL;
+	thread = cpu->thread;
 
 	/* An overflow record has no credentials, so it is stale for every task. */
 	if (likely(thread && !(prev->flags & PF_EXITING) && !tw_thread_stale(thread, prev))) {
@@ -168,6 +174,7 @@ static __always_inline void tw_event_switch(struct task_struct *prev, unsigned i
 
 	cpu->thread = taker;
 	cpu->depth = 0;
+	cpu->quiet_softirq.what = 0;
 	if (likely(taker)) {
 		tw_switch_in(cpu, taker, next, now);
 		tw_blame_hold(cpu, taker, now);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All of a system call that is off the hot path. */
 #include "core/copy_args.h"
+#include "core/events.h"
 #include "core/lifecycle.h"
 #include "core/mutexes.h"
 #include "core/requests.h"
@@ -64,6 +65,31 @@ void tw_syscall_hook(struct tw_thread *thread, struct pt_regs *regs)
 	local_irq_enable();
 }
 
+static __always_inline void begin_call(struct tw_thread *thread, unsigned int call, u64 now)
+{
+	tw_ledger_close_running_quickly(thread, now);
+	if (unlikely(thread->state != TW_USER))
+		tw_state_abandon(thread, TW_USER);
+	tw_syscall_begin(thread, tw_row_get(&thread->record, call), call, thread->last);
+}
+
+void tw_surface_call(void)
+{
+	struct tw_cpu *cpu = tw_this_cpu();
+	struct tw_quiet *call = &cpu->quiet_call;
+	struct tw_thread *thread = cpu->thread;
+
+	/* A softirq has come before the entry could note the time. */
+	if (unlikely(!call->since && cpu->quiet_softirq.what))
+		call->since = cpu->quiet_softirq.since;
+	if (likely(thread)) {
+		tw_write_begin(thread);
+		begin_call(thread, call->what, tw_quiet_start(cpu, call));
+		tw_write_end(thread);
+	}
+	tw_quiet_end(call);
+}
+
 void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call)
 {
 	struct tw_cpu *cpu = tw_this_cpu();
@@ -71,10 +97,7 @@ void tw_syscall_enter_slowly(struct pt_regs *regs, unsigned int call)
 
 	if (thread) {
 		tw_write_begin(thread);
-		tw_ledger_close_running(thread, tw_clock(cpu));
-		if (thread->state != TW_USER)
-			tw_state_abandon(thread, TW_USER);
-		tw_syscall_begin(thread, tw_row_get(&thread->record, call), call, thread->last);
+		begin_call(thread, call, tw_clock(cpu));
 		if (tw_call_is_ia32(call))
 			thread->saved.first_arg = regs->bx;
 		tw_write_end(thread);
@@ -207,6 +230,8 @@ void tw_syscall_exit_slowly(struct pt_regs *regs, long ret)
 	struct tw_cpu *cpu = tw_this_cpu();
 	struct tw_thread *thread = cpu->thread;
 
+	if (cpu->quiet_call.what)
+		tw_surface_call();
 	if (likely(thread && thread->row)) {
 		if (finish_call(cpu, regs, ret))
 			tw_thread_refresh(cpu, thread->last);
@@ -225,13 +250,18 @@ void tw_syscall_exit_slowly(struct pt_regs *regs, long ret)
 /* A read with no data, or a stat of no file, leaves nothing to note but the error. */
 void tw_syscall_exit_failed(struct pt_regs *regs, long ret, struct tw_thread *thread)
 {
-	enum tw_sort sort = tw_call_sorts[thread->call];
-	struct tw_row *row = thread->row;
+	struct tw_cpu *cpu = tw_this_cpu();
+	struct tw_row *row;
+	enum tw_sort sort;
 
+	if (cpu->quiet_call.what)
+		tw_surface_call();
+	sort = tw_call_sorts[thread->call];
+	row = thread->row;
 	if (thread->state != TW_SYSCALL || thread->exit_work > TW_EXIT_REPLY ||
 	    ret >= 0 || ret <= -ERESTARTSYS || ret == -EINTR || signal_pending(current) ||
 	    sort == TW_SORT_FLOCK || sort == TW_SORT_FCNTL ||
-	    !tw_syscall_end_quickly(tw_this_cpu(), thread, 0)) {
+	    !tw_syscall_end_quickly(cpu, thread, 0)) {
 		tw_syscall_exit_slowly(regs, ret);
 		return;
 	}

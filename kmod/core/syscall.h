@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The hot path: inline, with no lock and no atomic operation. It writes only the
- * first line of the thread's record and the call's row. Whatever is rare is in
- * syscall.c. Both events come with interrupts on.
+ * first line of the thread's record and the call's row. A call that has no argument to
+ * note begins quietly (quiet.h). Whatever is rare is in syscall.c. Both events come
+ * with interrupts on.
  */
 #ifndef TW_SYSCALL_H
 #define TW_SYSCALL_H
@@ -13,6 +14,7 @@
 #include "core/clock.h"
 #include "core/copy_args.h"
 #include "core/ledger.h"
+#include "core/quiet.h"
 #include "core/rows.h"
 #include "core/state.h"
 
@@ -56,6 +58,12 @@ static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
 	u64 now, ns;
 	u8 sort;
 
+	if (likely(tw_quiet_calls[call])) {
+		preempt_disable();
+		tw_quiet_begin(&tw_this_cpu()->quiet_call, call);
+		preempt_enable();
+		return;
+	}
 	local_irq_disable();
 	cpu = tw_this_cpu();
 	thread = cpu->thread;
@@ -70,9 +78,7 @@ static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
 	tw_write_end(thread);
 
 	sort = tw_call_sorts[call];
-	if (sort < TW_SORT_HOOKED) {
-		/* Most calls are only counted. */
-	} else if (sort == TW_SORT_RECEIVE) {
+	if (sort == TW_SORT_RECEIVE) {
 		tw_syscall_receive(thread, regs->di);
 	} else if (sort == TW_SORT_SEND) {
 		tw_args_sent(&thread->saved, regs->di, now, 1);
@@ -80,7 +86,7 @@ static __always_inline void tw_event_syscall_enter(struct pt_regs *regs,
 		tw_args_plain_send(thread, regs);
 	} else if (sort == TW_SORT_POLL) {
 		tw_args_copy_poll(&thread->saved, regs->di, regs->si);
-	} else {
+	} else if (sort >= TW_SORT_HOOKED) {
 		tw_syscall_hook(thread, regs);
 		return;
 	}
@@ -117,6 +123,27 @@ static __always_inline bool tw_syscall_end_quickly(struct tw_cpu *cpu, struct tw
 	return true;
 }
 
+/* Likewise for a quiet call, which must also have its row, and leave its exit no work. */
+static __always_inline bool tw_syscall_end_quietly(struct tw_cpu *cpu, struct tw_thread *thread,
+						   long ret)
+{
+	struct tw_row *row = tw_row_find(&thread->record, cpu->quiet_call.what);
+	u64 ns;
+
+	if (unlikely(!row || thread->state_and_exit != TW_USER ||
+		     !tw_quiet_length(cpu, &cpu->quiet_call, &ns)))
+		return false;
+	tw_write_begin(thread);
+	tw_ledger_take_out(thread, TW_SYSCALL, ns);
+	row->count++;
+	row->returned += ret;
+	row->cpu_ns += ns;
+	tw_row_note_length(row, ns);
+	tw_write_end(thread);
+	tw_quiet_end(&cpu->quiet_call);
+	return true;
+}
+
 static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret)
 {
 	struct tw_thread *thread;
@@ -132,7 +159,10 @@ static __always_inline void tw_event_syscall_exit(struct pt_regs *regs, long ret
 		tw_syscall_exit_failed(regs, ret, thread);
 		return;
 	}
-	if (likely(thread->state_and_exit == TW_SYSCALL)) {
+	if (likely(cpu->quiet_call.what)) {
+		if (!tw_syscall_end_quietly(cpu, thread, ret))
+			goto slowly;
+	} else if (likely(thread->state_and_exit == TW_SYSCALL)) {
 		if (!tw_syscall_end_quickly(cpu, thread, ret))
 			goto slowly;
 	} else {

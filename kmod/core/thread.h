@@ -70,7 +70,7 @@ struct tw_thread {
 		u16 state_and_exit;	/* equals the state if the exit is quick */
 		u32 state_exit_and_call;
 	};
-	u64 last;			/* when the open interval began */
+	u64 last;			/* the start, plus all the closed time */
 	struct tw_row *row;		/* of the call, if its exit is awaited */
 	u64 call_start;
 	struct tw_record record;
@@ -122,7 +122,7 @@ struct tw_thread {
 	u8 pending;			/* how many of waits[] are in use */
 	u16 interrupted_call;		/* a call that may yet fail with EINTR */
 	struct tw_row *irq_row;		/* of the handler that is running */
-	struct tw_row *softirq_row;	/* of the latest quiet softirq, or the spill row */
+	struct tw_row *softirq_row;	/* of the latest quiet softirq, or of no softirq */
 	u64 base_stime_ns;
 	u64 owed_ns;			/* to untimed_row, from its next user time */
 	struct tw_row *untimed_row;

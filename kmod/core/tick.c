@@ -31,7 +31,7 @@ void tw_event_tick(struct pt_regs *regs)
 	bool in_user_mode = user_mode(regs);
 	u64 now = tw_clock(cpu);
 
-	tw_softirq_surface();
+	tw_surface();
 	if (thread && !in_user_mode)
 		tw_sample_take(cpu, regs, now);
 	else if (thread)

@@ -148,9 +148,9 @@ static void convert_current(void *unused)
 	struct tw_thread *thread = cpu->thread;
 	unsigned int call = tw_call_in_progress(current);
 
+	tw_surface();
 	if (!thread)
 		return;
-	tw_softirq_surface();
 	tw_write_begin(thread);
 	tw_ledger_close_running(thread, tw_clock(cpu));
 	if (!tw_mode.timed && awaits_exit(thread, current))

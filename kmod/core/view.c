@@ -2,6 +2,7 @@
 #include <linux/smp.h>
 
 #include "core/clock.h"
+#include "core/events.h"
 #include "core/identity.h"
 #include "core/ledger.h"
 #include "core/view.h"
@@ -47,9 +48,17 @@ static void view_kernel_counts(struct tw_thread *thread, struct tw_view *view)
 	raw_spin_unlock_irqrestore(&thread->task_lock, flags);
 }
 
-static void try_copy(void *data)
+/* Whether the running thread's record is behind; quiet.h. The CPU may be another. */
+static bool is_behind(struct tw_thread *thread, int id)
 {
-	struct attempt *attempt = data;
+	struct tw_cpu *cpu = &per_cpu(tw_cpus, id);
+
+	return READ_ONCE(cpu->thread) == thread &&
+	       (READ_ONCE(cpu->quiet_call.what) || READ_ONCE(cpu->quiet_softirq.what));
+}
+
+static void try_copy(struct attempt *attempt)
+{
 	struct tw_thread *thread = attempt->thread;
 	struct tw_view *view = attempt->view;
 	u64 now = tw_clock_read();
@@ -67,12 +76,20 @@ static void try_copy(void *data)
 		view->call = TW_CALL_FAULT;
 	if (view->state < TW_STATES)
 		view_kernel_counts(thread, view);
-	attempt->whole = tw_read_was_whole(thread, seq);
+	attempt->whole = (view->state > TW_SOFTIRQ || !is_behind(thread, view->cpu)) &&
+			 tw_read_was_whole(thread, seq);
+}
+
+static void copy_on_its_cpu(void *attempt)
+{
+	tw_surface();
+	try_copy(attempt);
 }
 
 /*
  * A thread that does nothing but calls changes its record faster than another
- * CPU can copy it. Writers keep interrupts off, so an IPI finds it at rest.
+ * CPU can copy it. Writers keep interrupts off, so an IPI finds it at rest. That
+ * also brings up to date a record that is behind.
  */
 static void view_thread(struct tw_thread *thread, struct tw_view *view)
 {
@@ -83,7 +100,7 @@ static void view_thread(struct tw_thread *thread, struct tw_view *view)
 		for (i = 0; i < LOCAL_TRIES && !attempt.whole; i++)
 			try_copy(&attempt);
 		if (!attempt.whole)
-			smp_call_function_single(READ_ONCE(thread->cpu), try_copy,
+			smp_call_function_single(READ_ONCE(thread->cpu), copy_on_its_cpu,
 						 &attempt, 1);
 		if (attempt.whole)
 			return;

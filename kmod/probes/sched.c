@@ -3,6 +3,7 @@
 #include "compat/tracepoints.h"
 #include "core/events.h"
 #include "core/switch.h"
+#include "core/wakeup.h"
 #include "probes/probes.h"
 
 /* Interrupts are off, and this CPU's run queue is locked. */

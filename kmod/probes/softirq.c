@@ -11,7 +11,7 @@ static TW_SOFTIRQ_PROBE(probe_softirq_entry)
 
 static TW_SOFTIRQ_PROBE(probe_softirq_exit)
 {
-	tw_event_softirq_exit(tw_softirq_vector());
+	tw_event_softirq_exit();
 }
 
 /* The exit first: an exit with no entry is ignored, the reverse would stick. */

@@ -12,6 +12,7 @@
 static const struct test_group groups[] = {
 	{ "ledger", ledger_tests },
 	{ "calls", calls_tests },
+	{ "running", running_tests },
 	{ "switches", switches_tests },
 	{ "causes", causes_tests },
 	{ "faults", faults_tests },

@@ -47,7 +47,7 @@ extern const struct test ledger_tests[], calls_tests[], switches_tests[],
 	paths_tests[], tags_tests[], names_tests[], access_tests[],
 	readers_tests[], stacks_tests[], load_tests[], hardware_tests[];
 extern const struct test polls_tests[], requests_tests[], timing_tests[];
-extern const struct test deaths_tests[], locks_tests[], origins_tests[];
+extern const struct test deaths_tests[], locks_tests[], origins_tests[], running_tests[];
 
 /* What "selftests --role NAME" runs. */
 extern const struct test roles[];
