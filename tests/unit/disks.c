@@ -26,6 +26,7 @@ struct scene {
 	bool twin;			/* a second program waits like app */
 	/* Rows of "requests", from REQUESTS(). Without them there is no such table. */
 	const char *requests;
+	unsigned int drained;		/* requests in its queue at the start alone */
 	const char *below;		/* what sda rests on */
 };
 
@@ -70,11 +71,12 @@ static void put_snapshot(struct strbuf *text, const struct scene *scene, uint64_
 	put_wait(text, end, 1, "8:0 /a/table");
 	put_wait(text, end, 2, scene->job_file);
 	put_wait(text, end, 3, scene->twin ? "8:0 /a/index" : NULL);
-	strbuf_printf(text, "[disks]\ndev requests bytes write_bytes request_ns name below\n"
-		      "8:0 %1$" PRIu64 " %2$" PRIu64 " %2$" PRIu64 " %3$" PRIu64 " sda %4$s\n",
+	strbuf_printf(text, "[disks]\ndev requests bytes write_bytes request_ns name below in_flight\n"
+		      "8:0 %1$" PRIu64 " %2$" PRIu64 " %2$" PRIu64 " %3$" PRIu64 " sda %4$s %5$u\n",
 		      end * 900, end * scene->sda * MIB,
-		      end * (scene->quick ? 10 : 40) * NSEC_PER_SEC, scene->below ?: "-");
-	strbuf_printf(text, "8:16 1 %1$" PRIu64 " %1$" PRIu64 " %2$" PRIu64 " sdb -\n",
+		      end * (scene->quick ? 10 : 40) * NSEC_PER_SEC, scene->below ?: "-",
+		      end ? 0 : scene->drained);
+	strbuf_printf(text, "8:16 1 %1$" PRIu64 " %1$" PRIu64 " %2$" PRIu64 " sdb - 0\n",
 		      end * scene->sdb * MIB, scene->below ? end * 40 * NSEC_PER_SEC : 1);
 	strbuf_puts(text, "[stacks]\nstack frames\n1 vfs_read;io_schedule\n"
 		    "[mounts]\ndev type source point\n8:0 ext4 /dev/sda /a\n"
@@ -87,6 +89,7 @@ static void expect_blame_at(int line, struct scene scene, const char *words)
 	struct strbuf text = STRBUF_INIT;
 	const struct finding *finding;
 	struct window *window;
+	const char *evidence;
 	struct vec findings;
 
 	put_snapshot(&text, &scene, 0);
@@ -104,6 +107,11 @@ static void expect_blame_at(int line, struct scene scene, const char *words)
 			expect_u64_at(__FILE__, line, "findings", findings.count, 1);
 			expect_u64_at(__FILE__, line, "victims", finding->victims.count,
 				      1 + scene.twin);
+			vec_for_each(evidence, &finding->evidence)
+				if (strstr(evidence, "are estimates"))
+					break;
+			expect_at(__FILE__, line, !evidence == !scene.drained,
+				  "the share is called an estimate just if a queue drained");
 		}
 	}
 	findings_release(&findings);
@@ -119,6 +127,12 @@ TEST(a_disks_heavy_user_is_the_culprit)
 		     .sda = 100, .app_read = 2, .job_read = 90, .job_file = "8:0 /a/x");
 	expect_blame("job (2) caused 90%", .twin = true,
 		     .sda = 100, .app_read = 2, .job_read = 90, .job_file = "8:0 /a/x");
+}
+
+TEST(a_share_without_a_draining_queue_is_an_estimate)
+{
+	expect_blame("job (2) caused 100%", .sda = 100, .drained = 300, .job_read = 70,
+		     .job_file = "8:0 /a/x", .requests = REQUESTS(JOB, "8:0", "read", 600, 70));
 }
 
 TEST(an_inferred_disk_is_said_to_be_probable)

@@ -257,9 +257,10 @@ static int largest_first(const void *a, const void *b)
  * Raises @all to the kernel's count. That is taken as a request ends, so it has those
  * of a queue that was there at the start; they are taken to be like the @heaviest user's.
  * At most half is left out: beyond that, it is the old queue that tasks waited behind.
+ * Returns the length of that queue, or 0 if it made no difference.
  */
-static void add_unknown(struct disk_load *all, const struct window *window, size_t row,
-			const struct disk_share *heaviest)
+static uint64_t add_unknown(struct disk_load *all, const struct window *window, size_t row,
+			    const struct disk_share *heaviest)
 {
 	uint64_t requests = disk_growth(window, row, "requests"), bytes = disk_growth(window, row, "bytes");
 	uint64_t old = disk_drained(window, row);
@@ -268,9 +269,12 @@ static void add_unknown(struct disk_load *all, const struct window *window, size
 	all->bytes = max_u64(all->bytes, bytes - min_u64(old_bytes, bytes / 2));
 	if (has_requests(window))
 		all->requests = max_u64(all->requests, requests - min_u64(old, requests / 2));
+	return reaches(sub_u64(bytes, all->bytes), 1, bytes) ||
+	       (has_requests(window) && reaches(sub_u64(requests, all->requests), 1, requests)) ? old : 0;
 }
 
-struct vec disk_shares(struct graph *graph, size_t row, struct disk_load *all)
+struct vec disk_shares(struct graph *graph, size_t row, struct disk_load *all,
+		       uint64_t *drained)
 {
 	const struct window *window = graph->window;
 	struct vec accounts = VEC_INIT, shares = VEC_INIT;
@@ -296,6 +300,6 @@ struct vec disk_shares(struct graph *graph, size_t row, struct disk_load *all)
 	}
 	vec_release(&accounts);
 	vec_sort(&shares, largest_first);
-	add_unknown(all, window, row, vec_at(&shares, 0));
+	*drained = add_unknown(all, window, row, vec_at(&shares, 0));
 	return shares;
 }

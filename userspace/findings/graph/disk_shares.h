@@ -34,8 +34,10 @@ static inline bool has_requests(const struct window *window)
 /*
  * Of struct disk_share, the largest first, for vec_free_all(). Kernel threads that
  * work for others have none. @all becomes the whole load of the disk in @row.
- * Without has_requests(), loads are bytes alone.
+ * Without has_requests(), loads are bytes alone. @drained becomes the length of a queue
+ * from before the window, if an estimate of it has made @all smaller by 1% or more; else 0.
  */
-struct vec disk_shares(struct graph *graph, size_t row, struct disk_load *all);
+struct vec disk_shares(struct graph *graph, size_t row, struct disk_load *all,
+		       uint64_t *drained);
 
 #endif

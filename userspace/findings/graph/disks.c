@@ -42,7 +42,7 @@ static bool is_bulk_chore(const struct disk_share *share, const struct disk_load
 static bool find_users(struct disk_users *users, struct graph *graph, size_t row,
 		       const struct process *victim)
 {
-	struct vec shares = disk_shares(graph, row, &users->all);
+	struct vec shares = disk_shares(graph, row, &users->all, &users->drained);
 	uint64_t all = load_cost(&users->all), known = 0, own = 0, most;
 	const struct disk_share *share;
 	size_t count = 0;

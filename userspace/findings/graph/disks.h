@@ -10,6 +10,7 @@
 struct disk_users {
 	const char *disk;		/* the victim's, or one that it rests on */
 	struct disk_load all;
+	uint64_t drained;		/* requests from before the window, which @all leaves out */
 	/* The heaviest but for the victim; the unused have no program. */
 	struct disk_share rivals[DISK_RIVALS];
 	/* The first rival's, if it is to blame: it did most of the disk's work. */

@@ -105,6 +105,13 @@ static void advise(struct graph *graph, struct finding *finding, const struct di
 		finding_advice(finding, "If %s synced less often, it would need fewer requests.", comm);
 }
 
+static void say_drained(struct finding *finding, const struct disk_users *users)
+{
+	if (users->drained)
+		finding_evidence(finding, "shares of %s are estimates: they leave out the work of a queue of %s requests from before the window",
+				 users->disk, human_count(users->drained));
+}
+
 void say_disk_culprit(struct inquiry *inquiry, struct finding *finding,
 		      const struct disk_users *users)
 {
@@ -118,6 +125,7 @@ void say_disk_culprit(struct inquiry *inquiry, struct finding *finding,
 			share->inferred ? "probably " : "", text.text);
 	strbuf_release(&text);
 	say_load(finding, inquiry->window, share, culprit->name, users->disk);
+	say_drained(finding, users);
 	finding_root(finding, "its turn", culprit);
 	advise(inquiry->graph, finding, share);
 }
@@ -135,5 +143,7 @@ void say_disk_rivals(struct finding *finding, const struct disk_users *users)
 				 share->inferred ? "probably " : "", text.text);
 		strbuf_release(&text);
 		party_free(party);
+		if (share == users->rivals)
+			say_drained(finding, users);
 	}
 }
