@@ -22,7 +22,7 @@ report()
 {
 	take=${1:-main}
 	[ $# = 0 ] || shift
-	echo "\$ taskwhy report $PWD/$take.tw $*"
+	echo "\$ taskwhy report $(realpath -s "$take.tw") $*"
 	taskwhy report "$@" "$take.tw" >"$work/report.txt"
 	if [ -n "${ktap_verbose:-}" ]; then
 		cat "$work/report.txt"
@@ -31,6 +31,16 @@ report()
 	fi
 	taskwhy report --json "$@" "$take.tw" >"$work/report.json"
 	read_findings
+}
+
+# report_timed FRACTION [TAKE [OPTION]...]: likewise, as if syscalls=auto had timed
+# calls for only that part of the window.
+report_timed()
+{
+	zcat -f "${2:-main}.tw" |
+		awk -v timed="$1" -f "$top/tests/incidents/untime.awk" >"$work/untimed.tw"
+	shift $(($# > 1 ? 2 : 1))
+	report "$work/untimed" "$@"
 }
 
 # compare ARGUMENT...: likewise for a comparison.
@@ -123,6 +133,12 @@ expect_percent()
 mentions()
 {
 	has_patterns "summary or evidence" "$(part summary; part evidence)" "$@"
+}
+
+# omits PATTERN: it is nowhere in the finding.
+omits()
+{
+	! grep "^$rank " "$work/fields" | grep -E -- "$1" || fail "the finding has /$1/"
 }
 
 # advises PATTERN...: each is found in the advice or in the command.

@@ -138,6 +138,7 @@ struct finding *finding_copy(const struct finding *finding)
 	const char *line;
 
 	copy->observation = finding->observation;
+	copy->sampled_ns = finding->sampled_ns;
 	copy->working_ns = finding->working_ns;
 	copy->all_cpu_time = finding->all_cpu_time;
 	vec_for_each(party, &finding->victims)

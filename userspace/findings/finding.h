@@ -51,6 +51,7 @@ struct finding {
 	/* It tells what limits work that has nothing wrong with it. */
 	bool observation;
 	uint64_t ns;			/* the time lost */
+	uint64_t sampled_ns;		/* the part of it that is estimated from samples of calls */
 	uint64_t working_ns;		/* the time that @ns is a share of, or 0 */
 	const struct process *process;	/* the main victim, or NULL */
 	bool all_cpu_time;		/* the loss is all that its victims ran */

@@ -155,6 +155,14 @@ static bool is_outweighed(struct inquiry *inquiry, const struct vec *kept,
 	return false;
 }
 
+static void say_sampled(struct finding *finding)
+{
+	finding->sampled_ns = min_u64(finding->sampled_ns, finding->ns);
+	if (reaches(finding->sampled_ns, 1, finding->ns))
+		finding_evidence(finding, "%s of the %s is estimated from samples of calls that were not counted",
+				 human_share(finding->sampled_ns, finding->ns), human_ns(finding->ns));
+}
+
 static struct vec rank(struct inquiry *inquiry)
 {
 	size_t room[] = { MAX_FINDINGS, inquiry->insist ? 1 : MAX_OBSERVATIONS };
@@ -170,6 +178,7 @@ static struct vec rank(struct inquiry *inquiry)
 		}
 		room[finding->observation]--;
 		say_code(inquiry, vec_push(&kept, finding));
+		say_sampled(finding);
 		if (!finding->chain.count && finding->victims.count)
 			finding_link(finding, "", party_copy(finding->victims.items[0]));
 	}

@@ -142,6 +142,10 @@
 #define STORM_KERNEL_PERCENT	20
 /* A program serves or asks others if it makes this many socket calls a second. */
 #define TRAFFIC_PER_SECOND	10
+/* A call on a socket seldom takes more CPU time than this. */
+#define SLOW_SOCKET_CALL_NS	(100 * NSEC_PER_USEC)
+/* Fewer calls than this, in a part of the window, tell no rate. */
+#define RATE_CALLS		10
 
 /* Time in the queue counts if one thread wanted a CPU for this much of the window. */
 #define BUSY_PERCENT		10

@@ -239,6 +239,18 @@ struct usage {
 	struct vec wakers;		/* of struct waker */
 };
 
+/* The two states between which samples move time while calls are not timed. */
+static inline bool state_may_be_sampled(enum state state)
+{
+	return state == STATE_USER || state == STATE_SYSCALL;
+}
+
+/* What stands before a figure that is estimated from samples. */
+static inline const char *sampled_mark(bool sampled)
+{
+	return sampled ? "~" : "";
+}
+
 /* On a CPU, in any state. */
 uint64_t ledger_cpu_ns(const struct ledger *ledger);
 /* On a CPU in the kernel on its own behalf: syscall, fault and kernel. */
@@ -254,7 +266,6 @@ uint64_t io_written_bytes(const struct io *io);
 uint64_t io_bytes(const struct io *io);
 void io_add(struct io *sum, const struct io *more);
 
-/* NULL if the call was not made. */
 /* The mean of the calls that did not fail, rounded up; 0 if it is not known. */
 static inline uint64_t call_bytes_each(const struct call *call)
 {
@@ -270,6 +281,7 @@ static inline uint64_t call_ns_each(const struct call *call)
 	       sub_u64(call->cpu_ns, call->sampled_ns) / (call->count ?: 1);
 }
 
+/* NULL if the call was not made. */
 const struct call *usage_call(const struct usage *usage, const char *name);
 
 /*

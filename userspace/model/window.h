@@ -232,6 +232,19 @@ static inline uint64_t window_timed_ns(const struct window *window)
 	return sub_u64(window->ns, window->untimed_ns);
 }
 
+/* Whether every call was counted, so that a count or the lack of one tells of all the window. */
+static inline bool window_counts_calls(const struct window *window)
+{
+	return window->has_syscalls && !window->untimed_ns;
+}
+
+/* Whether it is samples that divide @ledger's time between user mode and calls. */
+static inline bool ledger_is_sampled(const struct window *window, const struct ledger *ledger)
+{
+	return window->untimed_ns && window->has_samples &&
+	       (ledger->ns[STATE_USER] || ledger->ns[STATE_SYSCALL]);
+}
+
 /* The process of a culprit; for one that has exited, the group of its name in its job. */
 const struct process *window_culprit(const struct window *window,
 				     const struct culprit *culprit);

@@ -122,6 +122,7 @@ void json_put_finding(json_object *item, const struct finding *finding)
 
 	json_put_text(item, "id", finding->id);
 	json_put_u64(item, "ns", finding->ns);
+	json_put_u64(item, "sampled_ns", finding->sampled_ns);
 	json_put_u64(item, "percent",
 		     scale_u64(100, min_u64(finding->ns, finding->working_ns),
 			       finding->working_ns));

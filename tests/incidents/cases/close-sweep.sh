@@ -23,4 +23,9 @@ judge()
 
 	report long
 	holds '[.findings[].id] == ["close-sweep"]'
+
+	report_timed 0.2
+	expect summary 'EBADF at least'
+	mentions 'calls of close in the .* for which calls were timed'
+	omits ' per process'
 }

@@ -19,4 +19,9 @@ judge()
 	within 10 "$(part ns)" 3000000000
 	mentions fsync '/mnt/db/log\.dat' journal "${fs:-ext4} on /dev/dm-0"
 	[ "${fs:-}" = xfs ] || mentions jbd2
+
+	report_timed 0.5
+	mentions 'calls of fsync in the .* for which calls were timed$'
+	omits 'calls of fsync.*asleep'
+	holds '.findings[0].sampled_ns == 0'
 }

@@ -16,4 +16,10 @@ judge()
 	expect_victim app "$app"
 	mentions futex '33 threads'
 	expect_only_one
+
+	report_timed 0
+	expect_id futex-storm
+	mentions '100% of the .* is estimated from samples'
+	omits 'calls of futex'
+	holds '.findings[0] | .sampled_ns == .ns'
 }

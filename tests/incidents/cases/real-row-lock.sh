@@ -27,6 +27,8 @@ judge()
 	expect_victim pgbench
 	expect summary '127\.0\.0\.1:5432' 'no reply' 'postgres .* read the requests? and not answered'
 	mentions 'meanwhile .*postgres .* waited .* in epoll_'
+	report_timed 0
+	omits 'TCP resent nothing'
 
 	report control
 	expect_nothing pgbench postgres

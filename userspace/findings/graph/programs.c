@@ -25,6 +25,12 @@ static struct program *find_or_add(struct graph *graph, struct map *map, uint64_
 	return program;
 }
 
+/* The fewest calls that it stands for, those that were only sampled included. */
+static uint64_t least_count(const struct call *call)
+{
+	return call->count + call->sampled_ns / SLOW_SOCKET_CALL_NS;
+}
+
 /*
  * A server that uses read and write, and is too busy to sleep, shows its sockets
  * only in the samples. These tell what share of such calls to count.
@@ -39,7 +45,7 @@ static uint64_t sampled_socket_calls(const struct usage *usage)
 
 		if (call && call->cpu_ns && patterns_match("tcp udp unix", target->target_kind) &&
 		    patterns_match("read* write*", call->name))
-			count += scale_u64(call->count, min_u64(target->cpu_ns, call->cpu_ns),
+			count += scale_u64(least_count(call), min_u64(target->cpu_ns, call->cpu_ns),
 					   call->cpu_ns);
 	}
 	return count;
@@ -60,7 +66,7 @@ static void add_process(struct program *program, const struct process *process)
 	vec_for_each(call, &process->usage.calls)
 		if (starts_with(call->name, "send") || starts_with(call->name, "recv") ||
 		    starts_with(call->name, "accept") || streq(call->name, "connect"))
-			program->socket_calls += call->count;
+			program->socket_calls += least_count(call);
 	vec_for_each(wait, &process->usage.waits)
 		if (wait_on_socket(wait) || streq(wait->waker, "net_rx"))
 			program->socket_calls += wait->count;

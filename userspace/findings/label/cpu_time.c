@@ -71,7 +71,9 @@ static struct activity activity_of(const struct division *division,
 		.call = division->name,
 		.result = result,
 		.kthread = division->process->kthread ? division->process->comm : NULL,
-		.per_second = calls_per_second(labeller->window, count),
+		.per_second = count < RATE_CALLS && labeller->window->untimed_ns ?
+			      per_second(labeller->window, count) :
+			      calls_per_second(labeller->window, count),
 		.each_ns = call ? call_ns_each(call) : 0,
 		.each_bytes = call ? call_bytes_each(call) : 0,
 	};

@@ -66,13 +66,13 @@ static inline bool is_general(const struct mechanism *row)
 	return row->rank == RANK_LAST;
 }
 
-/* How many a second, if the window had @count. */
 /* Calls are counted only while they are timed. */
 static inline uint64_t calls_per_second(const struct window *window, uint64_t count)
 {
 	return window_timed_ns(window) ? scale_u64(count, NSEC_PER_SEC, window_timed_ns(window)) : 0;
 }
 
+/* How many a second, if the window had @count. */
 static inline uint64_t per_second(const struct window *window, uint64_t count)
 {
 	return window->ns ? 1e9 * count / window->ns + 0.5 : 0;

@@ -45,7 +45,8 @@ static bool is_another(struct graph *graph, const struct client *client,
 	if (client->process)
 		return !is_program(graph, client, link->from->process);
 	return own && waiters && (!starts_with(own->source, client->host) ||
-				  (link->servers.count && !loss_call(waiters, "connect").count));
+				  (link->servers.count && window_counts_calls(graph->window) &&
+				   !loss_call(waiters, "connect").count));
 }
 
 struct client *heavy_client(struct graph *graph, const struct chain *chain,

@@ -396,12 +396,27 @@ void loss_join(struct finding *finding, const struct loss *loss)
 			finding_victim(finding, party_of_process(victim->process, victim->ns));
 }
 
+uint64_t loss_sampled_ns(const struct loss *loss)
+{
+	const struct slice *slice;
+	uint64_t ns = 0;
+
+	vec_for_each(slice, &loss->slices) {
+		const struct call *call = usage_call(&slice->process->usage, slice->call);
+
+		if (call && slice->when == ON_CPU)
+			ns += scale_u64(slice->ns, call->sampled_ns, call->cpu_ns);
+	}
+	return ns;
+}
+
 struct finding *loss_finding(struct inquiry *inquiry, const char *id,
 			     const struct loss *loss)
 {
 	struct finding *finding = finding_new(inquiry, id, NULL, loss->ns);
 
 	finding->process = loss->process;
+	finding->sampled_ns = loss_sampled_ns(loss);
 	finding->working_ns = loss->working_ns;
 	finding->observation = inquiry->insist;
 	loss_join(finding, loss);

@@ -48,6 +48,8 @@ uint64_t floor_ns(const struct inquiry *inquiry, unsigned int percent,
 		  uint64_t least_ns);
 /* A call, summed over the victims. */
 struct call loss_call(const struct loss *loss, const char *name);
+/* The part of its time that is estimated from samples of calls that were not timed. */
+uint64_t loss_sampled_ns(const struct loss *loss);
 /* The number of its waits. */
 uint64_t loss_waits(const struct loss *loss);
 /* A loop with short timeouts waits for one reply in many polls. These timed out. */

@@ -52,8 +52,12 @@ static void explain_storm(struct inquiry *inquiry, const struct loss *loss, uint
 			loss->label, human_ns(loss->ns), human_share(loss->ns, loss->cpu_ns),
 			loss->its, loss->its, human_count(loss->nr_threads),
 			human_count(per_second(window, sleeps)));
-	finding_evidence(finding, "%s calls of futex, and %s in user mode for each wake-up",
-			 human_count(loss_call(loss, "futex").count), human_ns(user_ns / sleeps));
+	if (window_timed_ns(window))
+		finding_evidence(finding, "%s calls of futex%s, and %s in user mode for each wake-up",
+				 human_count(loss_call(loss, "futex").count), timed_part(window),
+				 human_ns(user_ns / sleeps));
+	else
+		finding_evidence(finding, "%s in user mode for each wake-up", human_ns(user_ns / sleeps));
 	if (waker)
 		finding_evidence(finding, "%s sleeps were on the futex at %s; the latest waker was %s own thread %s (%d)",
 				 human_count(most->count), most->target, loss->its, waker->comm,

@@ -43,6 +43,7 @@ static void explain_spin(struct inquiry *inquiry, const struct loss *loss,
 	struct party *party;
 
 	finding->ns = spins->ns;
+	finding->sampled_ns = 0;	/* the spinning is in user mode, not in calls */
 	vec_for_each(party, &finding->victims)
 		party->ns = scale_u64(spins->ns, min_u64(party->ns, loss->ns), loss->ns);
 	vec_for_each(party, &finding->chain)

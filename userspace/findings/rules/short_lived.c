@@ -129,6 +129,8 @@ static void explain(struct inquiry *inquiry, const struct loss *loss)
 	const struct process *parent = window_process(inquiry->window, 0, child->ppid);
 
 	finding->ns += fork_ns;
+	/* The children's whole CPU time is exact, however samples divide it. */
+	finding->sampled_ns = scale_u64(fork_ns, inquiry->window->untimed_ns, inquiry->window->ns);
 	finding->working_ns += fork_ns;
 	/* Processes that mostly compute would cost nearly as much if they were one. */
 	finding->observation |= !reaches(kernel_ns(loss) + fork_ns, STORM_KERNEL_PERCENT, finding->ns);
@@ -144,7 +146,8 @@ static void explain(struct inquiry *inquiry, const struct loss *loss)
 	finding_summary(finding, ", which cost %s of CPU time", human_ns(finding->ns));
 	/* While calls are not timed, this is 0 unless a sample fell in a fork. */
 	if (fork_ns)
-		finding_evidence(finding, "forking them took the parent %s", human_ns(fork_ns));
+		finding_evidence(finding, "forking them took the parent %s%s",
+				 sampled_mark(finding->sampled_ns), human_ns(fork_ns));
 	finding_advice(finding, "Find the loop in %s that runs a command for each item, or restarts one that fails. Give one process many items (xargs, a shell builtin), or run it less often.",
 		       finding->culprit->name);
 }

@@ -80,24 +80,33 @@ static bool receiver_keeps_up(struct graph *graph, const struct loss *loss, cons
 	return reaches(ns, NEARLY_ALL_PERCENT, min_u64(loss->ns, graph->window->ns));
 }
 
-/* Of a sender on another node, only the pace shows: about a window in each round trip. */
-static bool reads_window_each_trip(const struct loss *loss, const struct flow *flow)
+/*
+ * Of a sender on another node, only the pace shows: about a window in each round trip.
+ * Bytes are counted only while calls are timed, so the pace must fit whether as much of
+ * the wait as can be fell in that time, or as little.
+ */
+static bool reads_window_each_trip(const struct window *window, const struct loss *loss,
+				   const struct flow *flow)
 {
 	struct call call = loss_call(loss, loss->largest->call);
-	uint64_t bytes = call.bytes / (loss->ns / flow->rtt_ns ?: 1);
+	uint64_t untimed_ns = scale_u64(max_u64(loss->ns, window->ns), window->untimed_ns, window->ns);
+	uint64_t most_ns = min_u64(loss->ns, sub_u64(max_u64(loss->ns, window->ns), untimed_ns));
+	uint64_t least_ns = sub_u64(loss->ns, untimed_ns);
 
-	return reaches(loss->ns, NEARLY_ALL_PERCENT, call.blocked_ns) &&
-	       reaches(bytes, MOSTLY_PERCENT, flow->window) && bytes <= 2 * flow->window;
+	return reaches(loss->ns, NEARLY_ALL_PERCENT, call.blocked_ns) && least_ns &&
+	       reaches(call.bytes / (most_ns / flow->rtt_ns ?: 1), MOSTLY_PERCENT, flow->window) &&
+	       call.bytes / (least_ns / flow->rtt_ns ?: 1) <= 2 * flow->window;
 }
 
-static enum brake brake_of(const struct loss *loss, const struct flow *flow)
+static enum brake brake_of(const struct window *window, const struct loss *loss,
+			   const struct flow *flow)
 {
 	if (flow->probing)
 		return BRAKE_PROBE;
 	if (flow->rtt_ns < WINDOW_RTT_NS)
 		return BRAKE_NONE;
 	if (!flow->sender_known)
-		return reads_window_each_trip(loss, flow) ? BRAKE_WINDOW : BRAKE_NONE;
+		return reads_window_each_trip(window, loss, flow) ? BRAKE_WINDOW : BRAKE_NONE;
 	/* Congestion control would have let more go. */
 	if (!flow->flight || flow->flight + 2 * flow->segment > flow->cwnd)
 		return BRAKE_NONE;
@@ -122,7 +131,7 @@ static enum brake brake_at(struct graph *graph, const struct loss *loss, const s
 		*flow = read_flow(graph->window, flows, row);
 		if ((is_sending(loss) ? flow->sender : flow->receiver) != loss->process)
 			continue;
-		brake = brake_of(loss, flow);
+		brake = brake_of(graph->window, loss, flow);
 		if (brake == BRAKE_SEND_BUFFER || (brake && receiver_keeps_up(graph, loss, flow)))
 			return brake;
 	}

@@ -44,9 +44,10 @@ static struct finding *report(struct inquiry *inquiry, const struct process *ser
 
 	finding->ns = take_symptoms(inquiry, finding, server, is_fork) +
 		      take_symptoms(inquiry, finding, server, is_page_copy) + queued_ns;
+	finding->sampled_ns = forks->sampled_ns;
 	((struct party *)finding->victims.items[0])->ns = finding->ns;
 	finding_summary(finding, "%s stood still for %s in each fork, and then spent %s in page faults that copied the pages it shared with the child",
-			process_label(server), human_ns(forks->cpu_ns / forks->count), human_ns(copy_ns));
+			process_label(server), human_ns(call_ns_each(forks)), human_ns(copy_ns));
 	if (reaches(queued_ns, MENTION_PERCENT, finding->ns))
 		finding_evidence(finding, "it also waited %s for a CPU, behind its children and clients",
 				 human_ns(queued_ns));
@@ -67,8 +68,9 @@ static void examine(struct inquiry *inquiry, const struct process *server, const
 	    !reaches(ns, LOSS_PERCENT, ledger_cpu_ns(&server->usage.ledger)))
 		return;
 	finding = finding ?: report(inquiry, server, forks, copy_ns);
-	finding_evidence(finding, "its %s forks took %s, and those copies of it ran for %s",
-			 human_count(forks->count), human_ns(forks->cpu_ns), human_ns(children_ns));
+	finding_evidence(finding, "its %s forks%s took %s, and those copies of it ran for %s",
+			 human_count(forks->count), timed_part(inquiry->window),
+			 human_ns(sub_u64(forks->cpu_ns, forks->sampled_ns)), human_ns(children_ns));
 	vec_for_each(child, &inquiry->processes)
 		if (is_copy_of(child, server))
 			take_symptoms(inquiry, finding, child, is_awake);
@@ -82,8 +84,7 @@ void snapshot_fork_rule(struct inquiry *inquiry)
 		const struct call *forks = usage_call(&process->usage, "clone") ?:
 					   usage_call(&process->usage, "fork");
 
-		if (process->pid && forks && forks->count &&
-		    forks->cpu_ns / forks->count >= SNAPSHOT_FORK_NS &&
+		if (process->pid && forks && forks->count && call_ns_each(forks) >= SNAPSHOT_FORK_NS &&
 		    has_traffic(inquiry->graph, program_of(inquiry->graph, process)))
 			examine(inquiry, process, forks);
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The finding for a loss on a CPU: which call, which threads, which code. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "findings/roots/fold.h"
@@ -35,7 +36,8 @@ static uint64_t failures(const struct loss *part)
 	return min_u64(count, loss_call(part, largest->call).count);
 }
 
-static void say_place(struct finding *finding, const struct loss *loss, const struct loss *part)
+static void say_place(struct finding *finding, const struct window *window,
+		      const struct loss *loss, const struct loss *part)
 {
 	const struct slice *largest = part->largest;
 	char *target = main_target(part);
@@ -55,11 +57,19 @@ static void say_place(struct finding *finding, const struct loss *loss, const st
 	if (*target)
 		finding_summary(finding, " on %s", target);
 	if (failures(part))
-		finding_summary(finding, ", which failed with %s %s times", largest->result,
-				human_count(failures(part)));
+		finding_summary(finding, ", which failed with %s %s%s times", largest->result,
+				window->untimed_ns ? "at least " : "", human_count(failures(part)));
 	else if (!loss->row->words && !is_interrupt(largest))
 		say_main_function(finding, part);
 	free(target);
+}
+
+char *format_timed_part(char *buffer, const struct window *window)
+{
+	if (window->untimed_ns)
+		snprintf(buffer, TIMED_PART_SIZE, " in the %s for which calls were timed",
+			 human_ns(window_timed_ns(window)));
+	return buffer;
 }
 
 static void say_count(struct finding *finding, const struct window *window,
@@ -68,19 +78,16 @@ static void say_count(struct finding *finding, const struct window *window,
 	struct call call = loss_call(part, part->largest->call);
 	const struct interrupt *source;
 	const struct victim *victim;
+	bool faults = streq(call.name, "page_fault");
 	uint64_t failed = 0, whole = 0;
 
 	if (call.count > 1)
-		finding_evidence(finding, "%s %s%s (%s a second), %s of CPU each",
-				 human_count(call.count),
-				 streq(call.name, "page_fault") ? "" : "calls of ",
-				 call_words(call.name),
-				 human_count(streq(call.name, "page_fault") ? per_second(window, call.count) :
+		finding_evidence(finding, "%s %s%s%s (%s a second), %s of CPU each",
+				 human_count(call.count), faults ? "" : "calls of ",
+				 call_words(call.name), faults ? "" : timed_part(window),
+				 human_count(faults ? per_second(window, call.count) :
 					     calls_per_second(window, call.count)),
 				 human_ns(call_ns_each(&call)));
-	if (call.sampled_ns)
-		finding_evidence(finding, "%s of the time in %s is estimated from samples, and its calls were not counted",
-				 human_share(call.sampled_ns, call.cpu_ns), call_words(call.name));
 	if (call.count > 1 && call.bytes)
 		finding_evidence(finding, "they moved %s, on average %s each",
 				 human_bytes(call.bytes), human_bytes(call_bytes_each(&call)));
@@ -93,7 +100,7 @@ static void say_count(struct finding *finding, const struct window *window,
 			whole += victim->process->count;
 		}
 	}
-	if (whole > 1 && failures(part))
+	if (whole > 1 && window_counts_calls(window) && failures(part))
 		finding_evidence(finding, "the calls that failed are about %s per process",
 				 human_count(failed / whole));
 	vec_for_each(source, &part->process->usage.interrupts)
@@ -292,7 +299,7 @@ void say_cpu_loss(struct inquiry *inquiry, struct finding *finding, const struct
 	} else {
 		say_who(inquiry, finding, loss);
 		if (!loss->process->kthread && !is_clause(loss))
-			say_place(finding, loss, part);
+			say_place(finding, inquiry->window, loss, part);
 		else if (!loss->row->words)
 			say_main_function(finding, loss);
 		say_count(finding, inquiry->window, part);

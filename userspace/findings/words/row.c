@@ -230,7 +230,7 @@ static void say_read_around(struct finding *finding, const struct window *window
 	vec_for_each(call, &usage->calls)
 		bytes = patterns_match("io_submit io_uring_enter readahead fadvise* madvise",
 				       call->name) ? 0 : sub_u64(bytes, call->bytes);
-	if (!window->has_syscalls || !strstr(loss->row->frames ?: "", "filemap_fault") ||
+	if (!window_counts_calls(window) || !strstr(loss->row->frames ?: "", "filemap_fault") ||
 	    usage->faults.major < READ_AROUND_FAULTS || bytes / faults < READ_AROUND_BYTES)
 		return;
 	finding_summary(finding, "; each read %s, most of which it probably never touched",

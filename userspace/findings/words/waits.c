@@ -132,7 +132,8 @@ static bool clear_network(const struct telling *telling)
 {
 	struct transport transport = transport_of(telling->inquiry->graph, telling->loss);
 
-	if (!transport.complete || transport.resent ||
+	/* Only the count of connects shows that no connection came and went unseen. */
+	if (!transport.complete || telling->inquiry->window->untimed_ns || transport.resent ||
 	    (transport.unacknowledged && !telling->lengths.ended) ||
 	    reaches(transport.rtt_ns, MOSTLY_PERCENT, telling->lengths.typical_ns))
 		return false;
@@ -275,9 +276,14 @@ static void say_calls(const struct telling *telling)
 	const struct victim *victim;
 	uint64_t faults = 0;
 
-	if (strstr(call.name, "sync") && call.count && call.blocked_ns)
-		finding_evidence(telling->finding, "%s calls of %s, asleep for %s in all",
-				 human_count(call.count), call.name, human_ns(call.blocked_ns));
+	if (strstr(call.name, "sync") && call.count && call.blocked_ns) {
+		if (window_counts_calls(window))
+			finding_evidence(telling->finding, "%s calls of %s, asleep for %s in all",
+					 human_count(call.count), call.name, human_ns(call.blocked_ns));
+		else
+			finding_evidence(telling->finding, "%s calls of %s%s", human_count(call.count),
+					 call.name, timed_part(window));
+	}
 	vec_for_each(victim, &telling->loss->victims)
 		faults += victim->process->usage.faults.major;
 	if (faults && streq(telling->loss->row->id, "major-faults"))

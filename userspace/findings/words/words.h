@@ -13,6 +13,11 @@
 #define MODULE_ADVICE "have root load the module. This tells how."
 #define MODULE_COMMAND "taskwhy doctor"
 
+/* What follows a count of calls: " in the 2.0 s for which calls were timed", or "". */
+#define TIMED_PART_SIZE 64
+#define timed_part(window) format_timed_part((char [TIMED_PART_SIZE]) { 0 }, window)
+char *format_timed_part(char *buffer, const struct window *window);
+
 /* Each gives a new finding its summary, evidence, advice, chain and culprit. */
 void say_cpu_loss(struct inquiry *inquiry, struct finding *finding,
 		  const struct loss *loss);
