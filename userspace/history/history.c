@@ -138,6 +138,23 @@ static bool rediagnose(struct history *history, struct incident *incident)
 	return found;
 }
 
+static uint64_t untimed_between(const struct snapshot *earlier, const struct snapshot *later)
+{
+	struct clocks from = snapshot_clocks(earlier), to = snapshot_clocks(later);
+
+	if (from.load != to.load || !streq(snapshot_status(later, "syscalls_mode"), "auto"))
+		return 0;
+	return min_u64(sub_u64(snapshot_status_u64(later, "untimed_ns"),
+			       snapshot_status_u64(earlier, "untimed_ns")),
+		       clocks_elapsed_ns(&from, &to));
+}
+
+bool episode_is_sampled(const struct episode *episode)
+{
+	return reaches(episode->sampled_ns, MENTION_PERCENT, episode->ns) ||
+	       reaches(episode->finding->sampled_ns, MENTION_PERCENT, episode->finding->ns);
+}
+
 static void add_episode(struct history *history, struct incident *incident)
 {
 	struct episode *episode = vec_push(&history->episodes, xzalloc(sizeof(*episode)));
@@ -147,6 +164,8 @@ static void add_episode(struct history *history, struct incident *incident)
 	episode->start_ns = incident->start_ns;
 	episode->end_ns = incident->end_ns;
 	episode->ns = incident->ns;
+	episode->sampled_ns = incident->sampled_ns;
+	episode->untimed_ns = untimed_between(incident->first, incident->last);
 	episode->cause = incident->finding_cause;
 	episode->from_ns = incident->from_ns;
 	episode->to_ns = incident->to_ns;
@@ -205,6 +224,7 @@ static void take_step(struct history *history)
 	struct incident *sighting;
 
 	note_hole(history, &from, &to);
+	history->untimed_ns += untimed_between(state->from, state->to);
 	vec_for_each(sighting, &sightings)
 		incidents_add(&state->open, sighting);
 	vec_release(&sightings);
@@ -255,6 +275,7 @@ void history_finish(struct history *history)
 {
 	struct history_state *state = history->state;
 	struct episode *episode;
+	bool sampled = false;
 
 	if (state->to)
 		take_step(history);
@@ -263,11 +284,15 @@ void history_finish(struct history *history)
 	vec_for_each(episode, &history->episodes) {
 		episode->from_start = episode->start_ns < history->start_ns + NSEC_PER_SEC;
 		episode->to_end = episode->end_ns + NSEC_PER_SEC > history->end_ns;
+		sampled |= episode_is_sampled(episode);
 	}
 	mark_recurrence(&history->episodes);
 	if (state->nr_holes > MAX_HOLE_NOTES)
 		vec_push(&history->notes, xasprintf("There are %zu more such gaps.",
 						    state->nr_holes - MAX_HOLE_NOTES));
+	if (sampled)
+		vec_push(&history->notes,
+			 xstrdup("In episodes marked ~, calls were not timed throughout (syscalls=auto), so their CPU time is estimated from samples."));
 }
 
 void history_free(struct history *history)

@@ -18,6 +18,7 @@
 struct episode {
 	uint64_t start_ns, end_ns;
 	uint64_t ns;			/* the time lost, summed over threads */
+	uint64_t sampled_ns;		/* the part of it that is estimated from samples */
 	struct finding *finding;	/* its cause, with no process */
 	uint64_t cause;			/* a hash, which is the same if it comes again */
 	bool from_start, to_end;	/* it may reach beyond what was read */
@@ -25,12 +26,14 @@ struct episode {
 	struct vec remarks;
 	uint64_t every_ns;		/* a day or an hour if it recurs, or else 0 */
 	uint64_t from_ns, to_ns;	/* the snapshots around it */
+	uint64_t untimed_ns;		/* for how long between those calls were not timed */
 	char *command;			/* that reports on it */
 };
 
 struct history {
 	char *host;
 	uint64_t start_ns, end_ns;
+	uint64_t untimed_ns;		/* as in a window */
 	struct vec episodes;		/* of struct episode, by start */
 	struct vec notes;		/* of text */
 	bool matched;			/* some task was in scope */
@@ -53,6 +56,9 @@ void history_free(struct history *history);
  * snapshots of these times, or all of it if @from_ns is 0. Free them.
  */
 char *history_source(const struct history *history, uint64_t from_ns, uint64_t to_ns);
+
+/* Whether enough of its time, or of its finding's, rests on samples to say so. */
+bool episode_is_sampled(const struct episode *episode);
 
 /* Whether a report on all of @history would understate @episode. */
 static inline bool episode_is_diluted(const struct history *history,

@@ -126,6 +126,7 @@ static void merge(struct incident *whole, struct incident *part)
 	whole->start_ns = min_u64(whole->start_ns, part->start_ns);
 	whole->end_ns = max_u64(whole->end_ns, part->end_ns);
 	whole->ns += part->ns;
+	whole->sampled_ns += part->sampled_ns;
 	whole->event |= part->event;
 	incident_free(part);
 }

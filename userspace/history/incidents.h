@@ -13,6 +13,7 @@
 struct incident {
 	uint64_t cause;			/* of the sightings that prolong it */
 	uint64_t start_ns, end_ns, ns;
+	uint64_t sampled_ns;		/* the part of ns that is estimated from samples */
 	uint64_t from_ns, to_ns;	/* the times of its first snapshot and its last */
 	bool event;			/* it counts however little time it cost */
 	struct vec parties;		/* of text: their party_name() */

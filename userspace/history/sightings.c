@@ -120,6 +120,7 @@ static struct incident *sighting_of(struct graph *graph, const struct window *wi
 	sighting->from_ns = sighting->start_ns;
 	sighting->to_ns = sighting->end_ns;
 	sighting->ns = finding->ns;
+	sighting->sampled_ns = finding->sampled_ns;
 	sighting->finding = finding_copy(finding);
 	sighting->finding_cause = sighting->cause;
 	sighting->finding_from_ns = sighting->start_ns;

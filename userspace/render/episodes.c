@@ -25,7 +25,8 @@ void describe_episode(struct strbuf *out, const struct episode *episode)
 {
 	describe_span(out, episode->start_ns, episode->end_ns);
 	if (episode->ns)
-		strbuf_printf(out, ", %s lost", human_ns(episode->ns));
+		strbuf_printf(out, ", %s%s lost", sampled_mark(episode_is_sampled(episode)),
+			      human_ns(episode->ns));
 	if (episode->from_start || episode->to_end)
 		strbuf_puts(out, !episode->to_end ? "; from the start" :
 				 episode->from_start ? "; all the time" : "; up to the end");
@@ -120,6 +121,8 @@ static void put_episode(json_object *item, const struct episode *episode)
 	json_put_u64(item, "end_ns", episode->end_ns);
 	json_put_finding(item, &finding);
 	json_put_u64(item, "ns", episode->ns);
+	json_put_u64(item, "sampled_ns", episode->sampled_ns);
+	json_put_u64(item, "untimed_ns", episode->untimed_ns);
 	json_put_u64(item, "pid", finding.victims.count ?
 		     ((struct party *)finding.victims.items[0])->pid : 0);
 	json_put_u64(item, "every_ns", episode->every_ns);
@@ -147,6 +150,7 @@ void render_history_json(FILE *file, const struct history *history)
 	json_put_text(object, "host", history->host);
 	json_put_u64(object, "start_ns", history->start_ns);
 	json_put_u64(object, "end_ns", history->end_ns);
+	json_put_u64(object, "untimed_ns", history->untimed_ns);
 	json_put_episodes(object, history);
 	json_put_texts(object, "notes", &history->notes);
 	json_print(file, object, true);
