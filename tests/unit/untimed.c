@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "render/html.h"
 #include "render/metrics.h"
 #include "render/text.h"
 #include "unit.h"
@@ -34,14 +35,16 @@ static struct window *window_of_app(int timed_seconds)
 	return window;
 }
 
-static char *report_of(const struct window *window)
+typedef void renderer(FILE *, const struct window *, const struct vec *, bool);
+
+static char *report_of(const struct window *window, renderer *render)
 {
 	struct vec findings = VEC_INIT;
 	char *text;
 	size_t size;
 	FILE *file = open_memstream(&text, &size);
 
-	render_text(file, window, &findings, false);
+	render(file, window, &findings, false);
 	fclose(file);
 	return text;
 }
@@ -50,7 +53,7 @@ TEST(untimed_calls_are_split_by_samples_and_marked)
 {
 	struct window *window = window_of_app(2);
 	const struct usage *usage = &process_named(window, "app")->usage;
-	char *report = report_of(window);
+	char *report = report_of(window, render_text);
 
 	expect(!usage_call(usage, "untimed"));
 	expect_u64(usage_call(usage, "read")->sampled_ns, 300 * NSEC_PER_MSEC);
@@ -64,6 +67,38 @@ TEST(untimed_calls_are_split_by_samples_and_marked)
 	window_free(window);
 }
 
+TEST(the_ledger_marks_what_samples_divide)
+{
+	struct window *window = window_of_app(2);
+	char *report = report_of(window, render_text), *page = report_of(window, render_html);
+
+	expect_within(report, " ~580 ms  ~420 ms ");
+	expect(!strstr(report, "~9.0 s"));
+	expect_within(page, "\">~580 ms</td>");
+	expect_within(page, "syscall <b>~420 ms</b>");
+	free(report);
+	free(page);
+	window->untimed_ns = 0;
+	report = report_of(window, render_text);
+	expect(!strstr(report, "~580 ms"));
+	free(report);
+	window_free(window);
+}
+
+TEST(a_sliver_of_timed_calls_gives_no_rate)
+{
+	struct window *window = window_of_app(2);
+	struct strbuf text = STRBUF_INIT;
+	struct vec findings = VEC_INIT;
+
+	window->untimed_ns = window->ns - 10 * NSEC_PER_MSEC;
+	render_metrics(&text, window, &findings);
+	expect_within(text.text, "taskwhy_syscalls_timed_ratio 0.001");
+	expect(!strstr(text.text, "taskwhy_syscalls_per_second"));
+	strbuf_release(&text);
+	window_free(window);
+}
+
 TEST(rates_of_calls_are_of_the_timed_part_or_missing)
 {
 	for (int timed_seconds = 0; timed_seconds <= 2; timed_seconds += 2) {
@@ -73,6 +108,8 @@ TEST(rates_of_calls_are_of_the_timed_part_or_missing)
 
 		render_metrics(&text, window, &findings);
 		expect_within(text.text, "taskwhy_syscall_threads{call=\"read\"} 0.03");
+		expect_within(text.text, timed_seconds ? "taskwhy_syscalls_timed_ratio 0.2" :
+							 "taskwhy_syscalls_timed_ratio 0\n");
 		if (timed_seconds)
 			expect_within(text.text, "taskwhy_syscalls_per_second{call=\"write\"} 1000");
 		else

@@ -12,10 +12,16 @@ const char *band_name(int band)
 	return band == BAND_ASLEEP ? "asleep" : state_names[band];
 }
 
-static struct bands split(const struct ledger *ledger, uint64_t held_up_ns)
+const char *band_mark(const struct bands *bands, int band)
+{
+	return sampled_mark(bands->sampled && state_may_be_sampled(band));
+}
+
+static struct bands split(const struct window *window, const struct ledger *ledger,
+			  uint64_t held_up_ns)
 {
 	uint64_t blocked_ns = ledger->ns[STATE_BLOCKED];
-	struct bands bands;
+	struct bands bands = { .sampled = ledger_is_sampled(window, ledger) };
 
 	memcpy(bands.ns, ledger->ns, sizeof(ledger->ns));
 	bands.ns[BAND_HELD_UP] = min_u64(held_up_ns, blocked_ns);
@@ -23,9 +29,9 @@ static struct bands split(const struct ledger *ledger, uint64_t held_up_ns)
 	return bands;
 }
 
-struct bands ledger_bands(const struct ledger *ledger)
+struct bands ledger_bands(const struct window *window, const struct ledger *ledger)
 {
-	return split(ledger, ledger->d_ns);
+	return split(window, ledger, ledger->d_ns);
 }
 
 static struct bands process_bands(const struct window *window, struct graph *graph,
@@ -34,8 +40,8 @@ static struct bands process_bands(const struct window *window, struct graph *gra
 	const struct ledger *ledger = &process->usage.ledger;
 
 	if (!window->module && !process->kthread)
-		return ledger_bands(ledger);
-	return split(ledger, process_held_up_ns(graph, process));
+		return ledger_bands(window, ledger);
+	return split(window, ledger, process_held_up_ns(graph, process));
 }
 
 struct bands window_bands(const struct window *window)
@@ -47,7 +53,7 @@ struct bands window_bands(const struct window *window)
 	vec_for_each(process, &window->processes)
 		held_up_ns += process_bands(window, graph, process).ns[BAND_HELD_UP];
 	graph_free(graph);
-	return split(&window->total.ledger, held_up_ns);
+	return split(window, &window->total.ledger, held_up_ns);
 }
 
 uint64_t bands_busy_ns(const struct bands *bands)
@@ -119,7 +125,7 @@ struct vec thread_bars(const struct window *window,
 			bar->bands = process_bands(window, graph, process);
 			graph_free(graph);
 		} else {
-			bar->bands = ledger_bands(&thread->usage.ledger);
+			bar->bands = ledger_bands(window, &thread->usage.ledger);
 		}
 		vec_push(&bars, bar);
 	}

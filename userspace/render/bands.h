@@ -13,6 +13,7 @@ enum { BAND_HELD_UP = STATE_BLOCKED, BAND_ASLEEP, NR_BANDS };
 
 struct bands {
 	uint64_t ns[NR_BANDS];
+	bool sampled;			/* as ledger_is_sampled() tells */
 };
 
 /* A process or a thread, with its bar. */
@@ -26,8 +27,10 @@ struct task_bar {
 };
 
 const char *band_name(int band);
+/* What stands before the figure of @band. */
+const char *band_mark(const struct bands *bands, int band);
 /* A ledger alone does not tell why a task slept: only state D is held up. */
-struct bands ledger_bands(const struct ledger *ledger);
+struct bands ledger_bands(const struct window *window, const struct ledger *ledger);
 /* Of all the processes in scope. */
 struct bands window_bands(const struct window *window);
 /* All but asleep. */

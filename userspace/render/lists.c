@@ -113,7 +113,7 @@ struct grid calls_grid(const struct usage *usage, size_t most)
 			break;
 		grid_cell(&grid, "%s", call->name);
 		grid_cell(&grid, "%s", is_counted(call) ? human_count(call->count) : "-");
-		grid_cell(&grid, "%s%s", call->sampled_ns ? "~" : "", human_ns(call->cpu_ns));
+		grid_cell(&grid, "%s%s", sampled_mark(call->sampled_ns), human_ns(call->cpu_ns));
 		grid_cell(&grid, "%s", is_counted(call) ? human_ns(call_ns_each(call)) : "-");
 		grid_cell(&grid, "%s", human_ns(call->runqueue_ns));
 		grid_cell(&grid, "%s", human_ns(call->blocked_ns));

@@ -13,6 +13,8 @@
 /* In a list, all beyond these go into one series whose labels are "*". */
 #define LARGEST		10
 #define MAX_SETTINGS	64
+/* Calls have rates only if they were timed for this share of the window. */
+#define RATE_TIMED_PERCENT 10
 
 /* Rows with the same labels are one series. */
 struct sum {
@@ -197,6 +199,7 @@ static double call_rate(const struct sheet *sheet, uint64_t count)
 
 static void put_calls(struct sheet *sheet, const struct usage *usage)
 {
+	const struct window *window = sheet->window;
 	struct sums sums = { .list = VEC_INIT };
 	const struct call_error *error;
 	const struct call *call;
@@ -206,7 +209,10 @@ static void put_calls(struct sheet *sheet, const struct usage *usage)
 		sums_add(&sums, call->name, "", call->cpu_ns);
 	put_largest(sheet, &sums, threads);
 
-	if (sheet->window->untimed_ns && !window_timed_ns(sheet->window))
+	begin(sheet, "syscalls_timed_ratio", NULL, NULL, "The share of the window in which calls were timed. For the rest, user and system time are estimates.");
+	put(sheet, "", "", threads(sheet, window->has_syscalls ? window_timed_ns(window) : 0));
+
+	if (window->untimed_ns && !reaches(window_timed_ns(window), RATE_TIMED_PERCENT, window->ns))
 		return;
 	begin(sheet, "syscalls_per_second", "call", NULL, "System calls made.");
 	vec_for_each(call, &usage->calls)

@@ -16,15 +16,17 @@ static const char *sum_label(const struct process_sum *sum)
 	return *sum->job ? sum->job : sum->name;
 }
 
-static void put_row(struct grid *grid, const char *name, const struct process_sum *sum)
+static void put_row(struct grid *grid, const struct window *window, const char *name,
+		    const struct process_sum *sum)
 {
 	const struct ledger *ledger = &sum->usage.ledger;
+	const char *mark = sampled_mark(ledger_is_sampled(window, ledger));
 	uint64_t user_ns = ledger->ns[STATE_USER];
 
 	grid_cell(grid, "%s", name);
 	grid_cell(grid, "%s", human_count(sum->nr_processes));
-	grid_cell(grid, "%s", human_ns(user_ns));
-	grid_cell(grid, "%s", human_ns(ledger_cpu_ns(ledger) - user_ns));
+	grid_cell(grid, "%s%s", mark, human_ns(user_ns));
+	grid_cell(grid, "%s%s", mark, human_ns(ledger_cpu_ns(ledger) - user_ns));
 	grid_cell(grid, "%s", human_ns(ledger->ns[STATE_RUNQUEUE]));
 	grid_cell(grid, "%s", human_ns(ledger->ns[STATE_THROTTLED]));
 	grid_cell(grid, "%s", human_ns(ledger->ns[STATE_BLOCKED]));
@@ -46,7 +48,7 @@ struct grid sums_grid(const struct window *window, const struct vec *sums, size_
 		grid_number_column(&grid, titles[i]);
 	vec_for_each(sum, sums) {
 		if (sum_i < most) {
-			put_row(&grid, sum_label(sum), sum);
+			put_row(&grid, window, sum_label(sum), sum);
 			continue;
 		}
 		rest.nr_processes += sum->nr_processes;
@@ -56,7 +58,7 @@ struct grid sums_grid(const struct window *window, const struct vec *sums, size_
 	if (sums->count > most) {
 		char *name = xasprintf("(%s more)", human_count(sums->count - most));
 
-		put_row(&grid, name, &rest);
+		put_row(&grid, window, name, &rest);
 		free(name);
 	}
 	return grid;

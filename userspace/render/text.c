@@ -31,11 +31,6 @@ static void put_text(struct grid *grid, struct strbuf *text)
 	strbuf_release(text);
 }
 
-static void put_ns(struct grid *grid, uint64_t ns)
-{
-	grid_cell(grid, "%s", human_ns(ns));
-}
-
 static void put_count(struct grid *grid, uint64_t count)
 {
 	grid_cell(grid, "%s", human_count(count));
@@ -191,11 +186,16 @@ static void add_ledger_columns(struct grid *grid, const struct report *report)
 static void put_ledger(struct grid *grid, const struct report *report,
 		       const struct ledger *ledger, const struct usage *usage)
 {
+	bool sampled = ledger_is_sampled(report->window, ledger);
 	struct strbuf mostly = STRBUF_INIT;
 
-	for (size_t i = 0; i < ARRAY_SIZE(ledger_columns); i++)
-		if (has_column(report, ledger_columns[i].state))
-			put_ns(grid, column_ns(ledger, ledger_columns[i].state));
+	for (size_t i = 0; i < ARRAY_SIZE(ledger_columns); i++) {
+		enum state state = ledger_columns[i].state;
+
+		if (has_column(report, state))
+			grid_cell(grid, "%s%s", sampled_mark(sampled && state_may_be_sampled(state)),
+				  human_ns(column_ns(ledger, state)));
+	}
 	if (usage)
 		describe_mostly(&mostly, usage);
 	put_text(grid, &mostly);

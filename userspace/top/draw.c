@@ -28,7 +28,7 @@ static const char *const key_help[][2] = {
 	{ "c            ", "figures since the start, or of the latest interval" },
 	{ "q            ", "quit" },
 	{ "", "" },
-	{ "CPU% SYS%    ", "on a CPU, and of that in the kernel; 100 is one thread" },
+	{ "CPU% SYS%    ", "on a CPU, and of that in the kernel; 100 is one thread, and ~ marks an estimate" },
 	{ "RUNQ%        ", "runnable, but waiting for a CPU or throttled" },
 	{ "HELD%        ", "blocked though it wanted to go on: a disk, a fault, a lock, a reply. Of a thread among several, state D only" },
 	{ "READ WRITE   ", "bytes of storage a second; under 100 columns, only while they sort" },

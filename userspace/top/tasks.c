@@ -136,15 +136,16 @@ void tasks_draw_header(const struct top *top, struct pen *pen, bool threads)
 }
 
 /* As in top, 100 is all the time of one thread. */
-static void percentage(struct pen *pen, int ink, uint64_t ns, uint64_t window_ns)
+static void percentage(struct pen *pen, int ink, uint64_t ns, uint64_t window_ns, bool sampled)
 {
+	const char *mark = sampled_mark(sampled);
 	double percent = 100.0 * ns / (window_ns ?: 1);
 	char text[HUMAN_SIZE];
 
-	if (percent >= 99999)
-		snprintf(text, sizeof(text), "%.0fk", percent / 1000);
+	if (percent >= (sampled ? 9999 : 99999))
+		snprintf(text, sizeof(text), "%s%.0fk", mark, percent / 1000);
 	else
-		snprintf(text, sizeof(text), "%.*f", percent >= 0.05 &&
+		snprintf(text, sizeof(text), "%s%.*f", mark, percent >= 0.05 &&
 			 percent < 9.95, percent);
 	pen_field(pen, ink, FIGURE_WIDTH, false, text);
 }
@@ -177,7 +178,8 @@ void tasks_draw_row(const struct top *top, struct pen *pen,
 		pen_field(pen, ink, FIGURE_WIDTH + 1, false,
 			  human_count(bar->process->nr_threads));
 	for (enum order i = ORDER_CPU; i <= ORDER_HELD_UP; i++)
-		percentage(pen, ink, figure(bar, i), window_ns);
+		percentage(pen, ink, figure(bar, i), window_ns,
+			   i == ORDER_SYSTEM && bar->bands.sampled);
 	if (shows_storage(top, pen))
 		for (enum order i = ORDER_READ; i <= ORDER_WRITTEN; i++)
 			rate(pen, ink, figure(bar, i), window_ns);

@@ -19,9 +19,9 @@ void html_bar(FILE *file, const struct bands *bands, uint64_t scale_ns)
 
 		if (ns)
 			html(file,
-			     "<i class=\"%s\" style=\"width:%.2f%%\" title=\"%s: %s\"></i>",
+			     "<i class=\"%s\" style=\"width:%.2f%%\" title=\"%s: %s%s\"></i>",
 			     band_class(band), html_percent(ns, scale_ns),
-			     band_name(band), human_ns(bands->ns[band]));
+			     band_name(band), band_mark(bands, band), human_ns(bands->ns[band]));
 		left_ns -= ns;
 	}
 	html(file, "</div>");
@@ -36,7 +36,7 @@ void html_legend(FILE *file, const struct bands *bands, bool figures)
 		html(file, "<li><i class=\"%s\"></i>%s", band_class(band),
 		     band_name(band));
 		if (figures)
-			html(file, " <b>%s</b>", human_ns(bands->ns[band]));
+			html(file, " <b>%s%s</b>", band_mark(bands, band), human_ns(bands->ns[band]));
 		html(file, "</li>\n");
 	}
 	html(file, "</ul>\n");
@@ -57,11 +57,11 @@ static void task_row(FILE *file, const struct task_bar *bar, uint64_t scale_ns)
 	html(file, "<td class=\"chart\">");
 	html_bar(file, &bar->bands, scale_ns);
 	html(file, "</td>");
-	html_time_cell(file, ledger->ns[STATE_USER], scale_ns);
+	html_time_cell(file, ledger->ns[STATE_USER], scale_ns, bar->bands.sampled);
 	html_time_cell(file, ledger_cpu_ns(ledger) - ledger->ns[STATE_USER],
-		       scale_ns);
-	html_time_cell(file, ledger_queued_ns(ledger), scale_ns);
-	html_time_cell(file, bar->bands.ns[BAND_HELD_UP], scale_ns);
+		       scale_ns, bar->bands.sampled);
+	html_time_cell(file, ledger_queued_ns(ledger), scale_ns, false);
+	html_time_cell(file, bar->bands.ns[BAND_HELD_UP], scale_ns, false);
 	describe_mostly(&mostly, bar->usage);
 	html(file, "<td class=\"text\">%s</td></tr>\n", strbuf_text(&mostly));
 	strbuf_release(&mostly);

@@ -148,10 +148,10 @@ void html_findings(FILE *file, const struct vec *findings)
 	}
 }
 
-void html_time_cell(FILE *file, uint64_t ns, uint64_t whole_ns)
+void html_time_cell(FILE *file, uint64_t ns, uint64_t whole_ns, bool sampled)
 {
-	html(file, "<td class=\"number%s\">%s</td>",
-	     ns > whole_ns / 100 ? "" : " faint", human_ns(ns));
+	html(file, "<td class=\"number%s\">%s%s</td>",
+	     ns > whole_ns / 100 ? "" : " faint", sampled_mark(sampled), human_ns(ns));
 }
 
 void html_grid(FILE *file, struct grid *grid)

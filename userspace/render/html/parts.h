@@ -26,7 +26,7 @@ void html_findings(FILE *file, const struct vec *findings);
 /* Also frees @grid. */
 void html_grid(FILE *file, struct grid *grid);
 /* A cell for a time, faint if it is under a hundredth of @whole_ns. */
-void html_time_cell(FILE *file, uint64_t ns, uint64_t whole_ns);
+void html_time_cell(FILE *file, uint64_t ns, uint64_t whole_ns, bool sampled);
 /* @part of @whole in percent, for a width. */
 double html_percent(double part, double whole);
 

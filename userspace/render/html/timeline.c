@@ -54,8 +54,8 @@ static struct vec make_steps(const struct window *window)
 	for (size_t i = 1; i < window->points.count; i++) {
 		const struct point *from = window->points.items[i - 1];
 		const struct point *to = window->points.items[i];
-		struct bands before = ledger_bands(&from->ledger);
-		struct bands after = ledger_bands(&to->ledger);
+		struct bands before = ledger_bands(window, &from->ledger);
+		struct bands after = ledger_bands(window, &to->ledger);
 
 		step = vec_push(&steps, xzalloc(sizeof(*step)));
 		step->start_ns = from->offset_ns;
