@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compare/compare.h"
+#include "render/comparison.h"
 #include "unit.h"
 
 /* Times are in milliseconds, a second for a node and in all for a command. */
@@ -109,6 +110,29 @@ TEST(calls_that_were_not_counted_make_no_difference)
 			      "counts of calls and errors are not compared");
 		comparison_free(comparison);
 	}
+}
+
+TEST(a_sampled_side_is_marked)
+{
+	struct comparison *comparison = comparison_new(GROUPING_GIVEN);
+	char *text;
+	size_t size;
+	FILE *file = open_memstream(&text, &size);
+
+	add(comparison, SIDE_GOOD, (struct plan){ 30, 500, 10, 0, NULL });
+	add_untimed(comparison, SIDE_BAD, (struct plan){ 30, 500, 60, 0, NULL }, 100);
+	comparison_finish(comparison);
+	render_comparison(file, comparison, true);
+	render_comparison_json(file, comparison);
+	fclose(file);
+	expect_within(first_summary(comparison), "~60 ms/s against 10 ms/s");
+	expect_within(text, " 10 ms/s  ~60 ms/s ");
+	expect_within(text, "~500 ms/s");
+	expect_within(text, "marked ~");
+	expect_within(text, "\"sampled\"");
+	expect_within(text, "\"untimed_ns\"");
+	free(text);
+	comparison_free(comparison);
 }
 
 /* A rule's threshold lies somewhere between these pairs. */

@@ -91,6 +91,7 @@ struct catalog {
 	struct vec programs;		/* private to work.c */
 	bool any_module, all_module, any_run;
 	bool any_untimed;		/* its calls were not counted, or only for a while */
+	bool any_sampled;
 	bool any_stacks, any_without_stacks;	/* user stacks */
 	char *series;			/* of the first member's kernel: "2.6" */
 	bool many_series;

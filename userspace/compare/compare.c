@@ -38,6 +38,8 @@ void comparison_add(struct comparison *comparison, const char *name,
 	member->host = xstrdup(window->host);
 	member->side = comparison->grouping == GROUPING_GIVEN ? side : SIDE_GOOD;
 	member->ns = window->ns;
+	member->untimed_ns = window->untimed_ns;
+	member->sampled = ledger_is_sampled(window, &window->total.ledger);
 	member->ended = run && window->ended;
 	member->status = window->status;
 	vec_push(&comparison->members, member);
@@ -48,7 +50,8 @@ void comparison_add(struct comparison *comparison, const char *name,
 		*comparison->command = '\0';
 	comparison->per_run &= member->ended;
 	catalog->any_run |= run;
-	catalog->any_untimed |= !window->has_syscalls || window->untimed_ns;
+	catalog->any_untimed |= !window_counts_calls(window);
+	catalog->any_sampled |= member->sampled;
 	catalog->any_stacks |= !!window->user_stacks;
 	catalog->any_without_stacks |= !window->user_stacks;
 	catalog->any_module |= window->module;
@@ -79,6 +82,7 @@ static void sum_up(struct comparison *comparison, enum side side)
 			continue;
 		lengths[set->count++] = member->ns;
 		ledger_add(&set->ledger, &member->ledger);
+		set->sampled |= member->sampled;
 	}
 	if (!set->count)
 		return;
@@ -216,7 +220,9 @@ static void add_notes(struct comparison *comparison)
 	else if (!catalog->all_module)
 		vec_push(notes, xstrdup("Only some were taken with the module loaded. The others lack calls, stacks, targets and culprits, which may pass for a difference."));
 	else if (catalog->any_untimed)
-		vec_push(notes, xstrdup("Calls were not timed throughout, so counts of calls and errors are not compared."));
+		vec_push(notes, xasprintf("Calls were not timed throughout, so counts of calls and errors are not compared%s.",
+					  catalog->any_sampled ?
+					  ", and the times marked ~ are estimated from samples" : ""));
 	vec_for_each(member, &comparison->members)
 		failed += member->ended && member->status;
 	if (failed)
@@ -300,5 +306,15 @@ char *format_compared(char *buffer, const struct comparison *comparison,
 	snprintf(buffer, FIGURE_SIZE, "%s%s",
 		 is_time ? human_ns(whole) : human_count(whole),
 		 comparison->per_run || !whole ? "" : "/s");
+	return buffer;
+}
+
+char *format_median(char *buffer, const struct comparison *comparison,
+		    const struct difference *difference, enum side side)
+{
+	const struct spread *spread = &difference->sides[side];
+
+	snprintf(buffer, FIGURE_SIZE, "%s%s", sampled_mark(spread->sampled),
+		 human_figure(comparison, difference->is_time, spread->median));
 	return buffer;
 }

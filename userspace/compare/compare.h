@@ -23,6 +23,8 @@ struct member {
 	char *host;
 	enum side side;
 	uint64_t ns;			/* the window's length */
+	uint64_t untimed_ns;		/* as in the window */
+	bool sampled;			/* as ledger_is_sampled() tells */
 	bool ended;			/* it is of a command that ended, */
 	int status;			/* with this, as wait() gives it */
 	/* As the figures are. Blocked leaves out sleep with nothing to do. */
@@ -37,10 +39,12 @@ struct set {
 	size_t count;
 	uint64_t ns, least_ns, most_ns;	/* the windows' median and range */
 	struct ledger ledger;		/* the mean of the members' */
+	bool sampled;			/* some member is */
 };
 
 struct spread {
 	double median, least, most;
+	bool sampled;			/* in some member, as calls were not timed */
 };
 
 /* A figure that differs by more than chance, and by enough to matter. */
@@ -113,5 +117,10 @@ void comparison_free(struct comparison *comparison);
 	format_compared((char [FIGURE_SIZE]) { 0 }, comparison, is_time, value)
 char *format_compared(char *buffer, const struct comparison *comparison,
 		      bool is_time, double value);
+/* The median of one side of a difference, with its mark if it is sampled. */
+#define human_median(comparison, difference, side) \
+	format_median((char [FIGURE_SIZE]) { 0 }, comparison, difference, side)
+char *format_median(char *buffer, const struct comparison *comparison,
+		    const struct difference *difference, enum side side);
 
 #endif

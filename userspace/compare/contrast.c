@@ -155,9 +155,31 @@ void contrast_prepare(struct comparison *comparison)
 	}
 }
 
-static struct spread spread_of(const struct series *series)
+/* Whether, on @side, the feature rests on samples of calls that were not timed. */
+static bool is_sampled(const struct comparison *comparison, const struct feature *feature,
+		       enum side side)
+{
+	const struct member *member;
+
+	if (kind_is_answer(feature->kind)) {
+		for (size_t i = 0; i < feature->count; i++)
+			if (feature->entries[i].member->side == side &&
+			    feature->entries[i].finding->sampled_ns)
+				return true;
+		return false;
+	}
+	if (!kind_is_time(feature->kind) || !state_may_be_sampled(feature->state))
+		return false;
+	vec_for_each(member, &comparison->members)
+		if (member->side == side && member->sampled)
+			return true;
+	return false;
+}
+
+static struct spread spread_of(const struct series *series, bool sampled)
 {
 	return (struct spread){
+		.sampled = sampled,
 		.median = series_median(series),
 		.least = series_at(series, 0),
 		.most = series_at(series, series->count - 1),
@@ -197,7 +219,10 @@ static bool test_feature(const struct comparison *comparison,
 		.kind = kind_names[feature->kind],
 		.name = feature->name,
 		.is_time = kind_is_time(feature->kind),
-		.sides = { spread_of(&good), spread_of(&bad) },
+		.sides = {
+			spread_of(&good, is_sampled(comparison, feature, SIDE_GOOD)),
+			spread_of(&bad, is_sampled(comparison, feature, SIDE_BAD)),
+		},
 		.nr_bad = bad.count,
 		.chance = chance,
 	};

@@ -112,7 +112,7 @@ static void add_spread(struct strbuf *out, const struct explanation *explanation
 	const char *least = human_value(explanation, feature, spread->least);
 	const char *most = human_value(explanation, feature, spread->most);
 
-	strbuf_puts(out, human_value(explanation, feature, spread->median));
+	strbuf_puts(out, human_median(explanation->comparison, &feature->difference, side));
 	if (!streq(least, most))
 		strbuf_printf(out, " (%s to %s)", least, most);
 	if (side == SIDE_BAD && feature->difference.nr_bad < set->count)
@@ -205,6 +205,10 @@ static struct finding *begin(struct explanation *explanation,
 
 	if (!comparison->per_run)
 		ns *= comparison->sets[SIDE_BAD].ns / 1e9;
+	finding->sampled_ns = scale_u64(ns, finding->sampled_ns, finding->ns);
+	if (!kind_is_answer(feature->kind) && (feature->difference.sides[SIDE_BAD].sampled ||
+					       feature->difference.sides[SIDE_GOOD].sampled))
+		finding->sampled_ns = ns;
 	finding->ns = ns;
 	ranked->finding = finding;
 	ranked->weight = ns * feature->difference.nr_bad * discount(comparison, feature);
@@ -369,7 +373,6 @@ static void explain_state(struct explanation *explanation,
 			  const struct feature *feature)
 {
 	const struct feature *process = part_of(explanation, feature, FEATURE_PROCESS);
-	const struct spread *sides = feature->difference.sides;
 	bool more = feature_excess(feature) > 0;
 	struct finding *finding;
 
@@ -385,8 +388,8 @@ static void explain_state(struct explanation *explanation,
 			states[feature->state].words);
 	add_parts(finding, explanation, feature);
 	finding_summary(finding, ": %s against %s",
-			human_value(explanation, feature, sides[SIDE_BAD].median),
-			human_value(explanation, feature, sides[SIDE_GOOD].median));
+			human_median(explanation->comparison, &feature->difference, SIDE_BAD),
+			human_median(explanation->comparison, &feature->difference, SIDE_GOOD));
 	finding_advice(finding, "%s", more ? states[feature->state].advice :
 		       "No loss is greater there. Either less work reached them, or the sets are the wrong way round.");
 }
@@ -395,7 +398,6 @@ static void explain_state(struct explanation *explanation,
 static void explain_other(struct explanation *explanation,
 			  const struct feature *feature)
 {
-	const struct spread *sides = feature->difference.sides;
 	bool more = feature_excess(feature) > 0;
 	struct finding *finding;
 
@@ -406,8 +408,8 @@ static void explain_other(struct explanation *explanation,
 	else
 		finding_summary(finding, "the command ended %s", more ? "later" : "sooner");
 	finding_summary(finding, ": %s against %s",
-			human_value(explanation, feature, sides[SIDE_BAD].median),
-			human_value(explanation, feature, sides[SIDE_GOOD].median));
+			human_median(explanation->comparison, &feature->difference, SIDE_BAD),
+			human_median(explanation->comparison, &feature->difference, SIDE_GOOD));
 	add_contrast(finding, explanation, feature);
 	finding_advice(finding, "%s", more ?
 		       "Nothing in the kernel held them back. Look at what they wait for: their input, a peer or a timer of their own." :

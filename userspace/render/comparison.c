@@ -81,8 +81,8 @@ static void add_difference(struct grid *grid, const struct comparison *compariso
 
 	grid_cell(grid, "%s", difference->kind);
 	grid_cell(grid, "%s", difference->name);
-	grid_cell(grid, "%s", human_figure(comparison, is_time, good));
-	grid_cell(grid, "%s", human_figure(comparison, is_time, bad));
+	grid_cell(grid, "%s", human_median(comparison, difference, SIDE_GOOD));
+	grid_cell(grid, "%s", human_median(comparison, difference, SIDE_BAD));
 	grid_cell(grid, "%c%s", bad > good ? '+' : '-',
 		  human_figure(comparison, is_time, bad > good ? bad - good : good - bad));
 	if (comparison->sets[SIDE_BAD].count > 1)
@@ -115,9 +115,9 @@ static void print_differences(const struct page *page,
 	vec_release(&shown);
 }
 
-/* The columns of the ledger, with the smaller states folded in. */
+/* The columns of the ledger, with the smaller states folded in. Samples divide the first two. */
 static void add_ledger(struct grid *grid, const struct comparison *comparison,
-		       uint64_t length, const struct ledger *ledger)
+		       uint64_t length, const struct ledger *ledger, bool sampled)
 {
 	const uint64_t *ns = ledger->ns;
 	const uint64_t columns[] = {
@@ -128,7 +128,8 @@ static void add_ledger(struct grid *grid, const struct comparison *comparison,
 
 	grid_cell(grid, "%s", human_ns(length));
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		grid_cell(grid, "%s", human_figure(comparison, true, columns[i]));
+		grid_cell(grid, "%s%s", sampled_mark(sampled && i < 2),
+			  human_figure(comparison, true, columns[i]));
 }
 
 static void print_members(const struct page *page,
@@ -154,12 +155,13 @@ static void print_members(const struct page *page,
 		else
 			grid_cell(&grid, "%s", member->name);
 		grid_cell(&grid, "%s", sets[SIDE_BAD].count ? sets[member->side].name : "-");
-		add_ledger(&grid, comparison, member->ns, &member->ledger);
+		add_ledger(&grid, comparison, member->ns, &member->ledger, member->sampled);
 	}
 	for (int side = 0; !each && side < NR_SIDES && sets[side].count; side++) {
 		grid_cell(&grid, "mean of %zu", sets[side].count);
 		grid_cell(&grid, "%s", sets[SIDE_BAD].count ? sets[side].name : "-");
-		add_ledger(&grid, comparison, sets[side].ns, &sets[side].ledger);
+		add_ledger(&grid, comparison, sets[side].ns, &sets[side].ledger,
+			   sets[side].sampled);
 	}
 	grid_print(&grid, page);
 }
@@ -199,6 +201,7 @@ static void put_members(json_object *array, const struct comparison *comparison)
 		json_put_text(item, "host", member->host);
 		json_put_text(item, "set", side_keys[member->side]);
 		json_put_u64(item, "window_ns", member->ns);
+		json_put_u64(item, "untimed_ns", member->untimed_ns);
 		if (member->ended)
 			json_put_u64(item, "exit_status", exit_status(member));
 		json_put_ledger(item, &member->ledger);
@@ -224,6 +227,7 @@ static void put_differences(json_object *array, const struct vec *differences)
 			json_put_u64(values, "median", spread->median + 0.5);
 			json_put_u64(values, "least", spread->least + 0.5);
 			json_put_u64(values, "most", spread->most + 0.5);
+			json_put_bool(values, "sampled", spread->sampled);
 		}
 		json_put_u64(item, "bad_count", difference->nr_bad);
 		json_put_u64(item, "chance_ppm", 1e6 * difference->chance + 0.5);

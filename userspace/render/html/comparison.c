@@ -13,9 +13,9 @@
 static const char *const side_classes[NR_SIDES] = { "good", "bad" };
 
 /* In a comparison's ledgers, blocked is already without idle sleep. */
-static struct bands compared_bands(const struct ledger *ledger)
+static struct bands compared_bands(const struct ledger *ledger, bool sampled)
 {
-	struct bands bands = { .ns = { 0 } };
+	struct bands bands = { .sampled = sampled };
 
 	memcpy(bands.ns, ledger->ns, sizeof(ledger->ns));
 	return bands;
@@ -23,7 +23,7 @@ static struct bands compared_bands(const struct ledger *ledger)
 
 static uint64_t busy_ns(const struct ledger *ledger)
 {
-	struct bands bands = compared_bands(ledger);
+	struct bands bands = compared_bands(ledger, false);
 
 	return bands_busy_ns(&bands);
 }
@@ -63,7 +63,7 @@ static void draw_set(FILE *file, const struct comparison *comparison,
 	const struct set *set = &comparison->sets[side];
 	const struct ledger *other = &comparison->sets[!side].ledger;
 	uint64_t scale_ns = max_u64(busy_ns(&set->ledger), busy_ns(other));
-	struct bands bands = compared_bands(&set->ledger);
+	struct bands bands = compared_bands(&set->ledger, set->sampled);
 
 	html(file, "<div class=\"side\">\n<h3>");
 	draw_tag(file, comparison, side);
@@ -82,8 +82,8 @@ static void draw_set(FILE *file, const struct comparison *comparison,
 
 		if (max_u64(ns, other->ns[band]) > scale_ns / 200)
 			html(file,
-			     "<tr><td><i class=\"%s\"></i>%s</td><td class=\"number\">%s</td></tr>\n",
-			     band_class(band), band_name(band),
+			     "<tr><td><i class=\"%s\"></i>%s</td><td class=\"number\">%s%s</td></tr>\n",
+			     band_class(band), band_name(band), band_mark(&bands, band),
 			     human_figure(comparison, true, ns));
 	}
 	html(file, "</table>\n</div>\n");
@@ -143,8 +143,7 @@ static void draw_differences(FILE *file, const struct comparison *comparison,
 		     difference->kind, difference->name);
 		for (enum side side = 0; side < NR_SIDES; side++)
 			html(file, "<td class=\"number\">%s</td>",
-			     human_figure(comparison, difference->is_time,
-					  difference->sides[side].median));
+			     human_median(comparison, difference, side));
 		html(file, "<td class=\"chart\">");
 		for (enum side side = 0; side < NR_SIDES; side++)
 			draw_spread(file, difference, side);
@@ -177,7 +176,7 @@ static void draw_settings(FILE *file, const struct comparison *comparison)
 static void draw_member(FILE *file, const struct comparison *comparison,
 			const struct member *member, uint64_t scale_ns)
 {
-	struct bands bands = compared_bands(&member->ledger);
+	struct bands bands = compared_bands(&member->ledger, member->sampled);
 
 	html(file, "<tr><td class=\"text\"><b>%s</b> <small>%s</small></td><td>",
 	     member->name, member->host);
@@ -215,7 +214,7 @@ static void draw_members(FILE *file, const struct comparison *comparison,
 	}
 	html(file, "</table>\n");
 	draw_rest(file, hidden);
-	bands = compared_bands(&all);
+	bands = compared_bands(&all, false);
 	html_legend(file, &bands, false);
 }
 
