@@ -109,6 +109,12 @@ load()
 	insmod ../taskwhy.ko "$@"
 }
 
+# timed 0|1: whether the module times calls now.
+timed()
+{
+	grep -Eq "^ *syscalls +$1\$" /proc/taskwhy/status || fail "syscalls is not $1"
+}
+
 # The report's words on one line, as the text is wrapped.
 says()
 {

@@ -21,6 +21,8 @@ struct live {
 	int folder;			/* of the module's tables, or -1 */
 	struct error why;		/* if there is none */
 	int lease;			/* on timed calls, or -1 */
+	uint64_t asked_until_ns;	/* the end of its term, whether granted or not */
+	bool lapsed;			/* no term ran at some time since the last snapshot */
 	struct procfs *procfs;
 	struct map activity;
 	struct sampling *sampling;
@@ -71,8 +73,13 @@ struct live *live_open(int pid, struct error *error)
 
 void live_time_calls(struct live *live, uint64_t ns)
 {
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	live->lapsed |= now_ns > live->asked_until_ns;
+	live->asked_until_ns = 0;
 	if (ns && live->folder >= 0) {
 		ns = min_u64(ns, MAX_LEASE_NS);
+		live->asked_until_ns = now_ns + ns;
 		live->lease = module_time_calls(live->folder, live->lease,
 						(ns + NSEC_PER_SEC - 1) / NSEC_PER_SEC);
 	} else if (live->lease >= 0) {
@@ -132,6 +139,7 @@ static struct snapshot *read_node(struct live *live, bool *torn)
 			return snapshot;
 		close(live->folder);
 	}
+	live->asked_until_ns = 0;
 	live->folder = module_open(&live->why);
 	if (live->folder >= 0)
 		snapshot = module_snapshot(live->folder, torn, &live->why);
@@ -233,6 +241,9 @@ struct snapshot *live_snapshot(struct live *live, struct error *error)
 	table_set_u64(about, "reading_queued_ns",
 		      sub_u64(after.queued_ns, before.queued_ns));
 	table_set_u64(about, "torn", torn);
+	if (!live->lapsed && after.wall_ns < live->asked_until_ns)
+		table_set_u64(about, "asked_timing", 1);
+	live->lapsed = false;
 	collect_facts(snapshot, &live->activity);
 	sampling_collect(live->sampling, snapshot);
 	if (!live->nr_snapshots++ && live->tag)

@@ -94,6 +94,7 @@ struct window_state {
 	struct ledger ledger;		/* of the scope so far */
 	size_t point_stride;
 	struct troubles troubles;
+	bool timing_denied;		/* calls went untimed though the reporter asked for it */
 	uint64_t refused[4];		/* by pool, as in notes.c */
 
 	/* One span of time, measured truly and by the module's clock. */

@@ -15,9 +15,10 @@ void untimed_add_step(struct window *window, const struct snapshot *earlier,
 	uint64_t all_ns = status_growth(earlier, later, "since_load_ns");
 	uint64_t untimed_ns = status_growth(earlier, later, "untimed_ns");
 
-	if (untimed_ns && streq(snapshot_status(later, "syscalls_mode"), "auto"))
-		window->untimed_ns += untimed_ns >= all_ns ? step_ns :
-				      scale_u64(step_ns, untimed_ns, all_ns);
+	if (!untimed_ns || !streq(snapshot_status(later, "syscalls_mode"), "auto"))
+		return;
+	window->untimed_ns += untimed_ns >= all_ns ? step_ns : scale_u64(step_ns, untimed_ns, all_ns);
+	window->state->timing_denied |= earlier && snapshot_about_u64(later, "asked_timing");
 }
 
 /* A short-lived process mostly ends before the module has moved a sample's time. */
@@ -71,7 +72,8 @@ void untimed_note(struct window *window)
 		"their CPU time is estimated from samples (marked ~)" :
 		"their CPU time is estimated from the kernel's ticks, as kernel time";
 	const char *remedy = window->recorded ? "A live report times them." :
-		window->own_view ? "Users other than root have spent their allowance of timed calls (user_timing); root's reports are always timed." :
+		window->own_view && window->state->timing_denied ?
+		"Users other than root have spent their allowance of timed calls (user_timing); root's reports are always timed." :
 		"'taskwhy report' times them.";
 
 	if (!window->untimed_ns)
