@@ -269,3 +269,41 @@ TEST(whoever_asks_about_a_process_gets_an_answer)
 		window_free(window);
 	}
 }
+
+/* A monitor that walks page tables ends @percent of app's waits for mmap_sem, and app the rest. */
+static void expect_smaps_reader(int percent, const char *words)
+{
+	uint64_t app[NR_STATES] = { [STATE_USER] = 1000 * MS, [STATE_BLOCKED] = 9000 * MS };
+	uint64_t monitor[NR_STATES] = { [STATE_SYSCALL] = WINDOW_NS };
+	struct strbuf text = STRBUF_INIT, summaries = STRBUF_INIT;
+	const struct finding *finding;
+	struct window *window;
+	struct vec findings;
+
+	begin(&text);
+	put_task(&text, 10, "app", app);
+	put_task(&text, 20, "monitor", monitor);
+	strbuf_printf(&text, WAITS_HEADER "10 1 1 50 %d0000000 mmap D ok - - - task 20 20 monitor\n"
+		      "10 2 1 50 %d0000000 mmap D ok - - - task 10 10 app\n"
+		      "[samples]\nserial row stack count cpu_ns state call function\n"
+		      "20 1 2 990 10000000000 syscall read smaps_pte_range\n"
+		      "[stacks]\nstack frames\n1 sys_mmap;rwsem_down_write_failed\n"
+		      "2 show_smap;walk_page_range\n", 9 * percent, 9 * (100 - percent));
+	window = finish(&text);
+	window->scope = SCOPE_PID;
+	vec_release(&window->processes);
+	vec_push(&window->processes, window_process(window, 0, 10));
+	findings = findings_run(window);
+	vec_for_each(finding, &findings)
+		strbuf_puts(&summaries, finding->summary);
+	expect_within(strbuf_text(&summaries), words);
+	strbuf_release(&summaries);
+	findings_release(&findings);
+	window_free(window);
+}
+
+TEST(a_reader_of_smaps_that_ended_few_waits_is_only_probable)
+{
+	expect_smaps_reader(20, "; it probably depended on monitor");
+	expect_smaps_reader(90, "; it depended on monitor");
+}

@@ -27,7 +27,7 @@ judge()
 	expect_victim appd "$appd"
 	expect_culprit webd
 	expect summary 'waited to be accepted' 'idle clients'
-	advises keep-alive
+	advises keep-alive 'More workers .* takes memory'
 
 	report control
 	expect_no_finding

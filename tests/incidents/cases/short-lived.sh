@@ -15,4 +15,11 @@ judge()
 	expect_id short-lived
 	expect summary "app \($app\)" helper
 	expect_only_one
+	mentions 'forking them took the parent [1-9]'
+
+	# No sample need fall in a fork.
+	zcat -f main.tw | awk '/^\[/ { table = $0 } table != "[samples]" || !/ (clone|v?fork) /' >"$work/missed.tw"
+	report_timed 0 "$work/missed"
+	expect_id short-lived
+	omits 'forking them'
 }
