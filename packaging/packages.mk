@@ -5,7 +5,8 @@
 # The files under the given paths, less what a build leaves among them.
 sources_in = $(sort $(shell find $(wildcard $(1)) -name .generated -prune -o \
 	-type f ! -name '*.[od]' ! -name '.*.cmd' ! -name '*~' \
-	! -name style.css.h ! -path userspace/taskwhy -print))
+	! -name style.css.h ! -path userspace/ustack/calls.h \
+	! -path userspace/taskwhy -print))
 
 dist_name = taskwhy-$(VERSION)
 dist_dir = $(CURDIR)/build/dist
