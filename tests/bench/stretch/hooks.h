@@ -41,13 +41,17 @@ void stretch_end(unsigned long flags);
 #define raw_spin_unlock_irqrestore(lock, flags) \
 	({ raw_spin_unlock(lock); local_irq_restore(flags); })
 
-/* This event is inline, so the linker cannot wrap it. */
+/* These events are inline, so the linker cannot wrap them. */
 #include "core/switch.h"
+#include "core/wakeup.h"
 
-#define tw_event_switch(prev, state, next)				\
+#define tw_event_switch(prev, state, next) STRETCH(tw_event_switch, prev, state, next)
+#define tw_event_wakeup(task) STRETCH(tw_event_wakeup, task)
+
+#define STRETCH(event, arguments...)					\
 	do {								\
-		unsigned long flags = stretch_begin("tw_event_switch");	\
+		unsigned long flags = stretch_begin(#event);		\
 									\
-		(tw_event_switch)(prev, state, next);			\
+		(event)(arguments);					\
 		stretch_end(flags);					\
 	} while (0)

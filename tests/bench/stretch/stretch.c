@@ -57,7 +57,6 @@ void stretch_end(unsigned long flags)
 		stretch_end(flags);					\
 	}
 
-WRAP(tw_event_wakeup, (struct task_struct *task), (task))
 WRAP(tw_event_fork, (struct task_struct *task), (task))
 WRAP(tw_event_tick, (struct pt_regs *regs), (regs))
 
