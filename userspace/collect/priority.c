@@ -98,13 +98,22 @@ static void *keep_watch(void *unused __maybe_unused)
 	return NULL;
 }
 
-/* A thread needs a CPU to exit, which a hog of its own priority never gives up. */
-static void demote_guard(void)
+/*
+ * The process has not ended until the guard has had a CPU to exit on. A hog of its own
+ * priority never gives one up, and RHEL 6 may leave an ordinary thread behind any hog
+ * for good. So it takes this thread's place, unless this one runs only on a loan.
+ */
+static void let_guard_exit(void)
 {
 	struct sched_param normal = { 0 };
+	cpu_set_t here;
 
-	if (getpid() == guard.pid)
-		pthread_setschedparam(guard.thread, SCHED_OTHER, &normal);
+	if (getpid() != guard.pid || sched_getscheduler(0) != SCHED_OTHER)
+		return;
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	pthread_setschedparam(guard.thread, SCHED_OTHER, &normal);
+	pthread_setaffinity_np(guard.thread, sizeof(here), &here);
 }
 
 static bool create_thread(void)
@@ -139,7 +148,7 @@ static void start_guard(void)
 			!pthread_getcpuclockid(pthread_self(), &guard.cpu_clock) &&
 			create_thread();
 	if (guard.running)
-		atexit(demote_guard);
+		atexit(let_guard_exit);
 	free(path);
 }
 
