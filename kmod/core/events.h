@@ -23,8 +23,8 @@ const char *tw_softirq_name(unsigned int vector);
 /*
  * If a quiet call or softirq (quiet.h) is under way, put the running thread into its
  * state as of its start. An event does so before it uses that state, with interrupts
- * off and outside a write. One that cannot come in a softirq may do only the second,
- * and only if there is a quiet call.
+ * off and outside a write. One that cannot come in a softirq needs only
+ * tw_surface_call(), which must not be called unless there is a quiet call.
  */
 void tw_surface(void);
 void tw_surface_call(void);

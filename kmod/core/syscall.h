@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The hot path: inline, with no lock and no atomic operation. It writes only the
- * first line of the thread's record and the call's row. A call that has no argument to
+ * thread's record, the call's row and its CPU's data. A call that has no argument to
  * note begins quietly (quiet.h). Whatever is rare is in syscall.c. Both events come
  * with interrupts on.
  */
